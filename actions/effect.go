@@ -1,0 +1,218 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// maxChanged caps the changes listed in one effect.
+const maxChanged = 40
+
+// Effect is what an action changed.
+type Effect struct {
+	Value       *string         `json:"value,omitempty"`  // of one fill, as read back
+	Filled      []Value         `json:"filled,omitempty"` // of several
+	Overwritten []Overwritten   `json:"overwritten,omitempty"`
+	Changed     []Value         `json:"changed,omitempty"`
+	MoreChanged int             `json:"more_changed,omitempty"`
+	Messages    []string        `json:"messages,omitempty"`
+	Dialog      *browser.Dialog `json:"dialog,omitempty"`
+	Downloads   []string        `json:"downloads,omitempty"`
+	Appeared    []string        `json:"appeared,omitempty"` // buttons and menu items
+	// Blanked says that the filled values are gone and the form is as new, which is how many ERPs answer a save.
+	Blanked bool  `json:"blanked,omitempty"`
+	Page    *Page `json:"page,omitempty"`
+
+	// Lost are the filled values that went when the form was blanked.
+	Lost []Overwritten `json:"-"`
+
+	own     []string // keys of the fields that the action filled
+	buttons []string // on show before a click
+	clicked bool
+	loaded  bool
+	moved   bool
+}
+
+// observe waits for the page to rest and fills the effect in.
+func (t *Tab) observe(ctx context.Context, effect *Effect) error {
+	titles := t.view.titles()
+	for {
+		if err := t.settle(ctx); err != nil {
+			return err
+		}
+		t.noteActivity(effect)
+		if effect.Dialog = t.page.Dialog(); effect.Dialog != nil {
+			return nil
+		}
+		if err := t.compare(ctx, effect, titles); !errors.Is(err, browser.ErrInterrupted) {
+			return err
+		}
+	}
+}
+
+func (t *Tab) noteActivity(effect *Effect) {
+	activity := t.page.TakeActivity()
+	effect.loaded = effect.loaded || activity.Loaded
+	effect.Messages = append(effect.Messages, activity.Alerts...)
+	effect.Downloads = append(effect.Downloads, activity.Downloads...)
+	// A page that throws on each load would repeat itself in every effect.
+	for _, thrown := range activity.ScriptErrors {
+		if !slices.Contains(t.thrown, thrown) || !activity.Loaded {
+			effect.Messages = append(effect.Messages, scriptError+thrown)
+			t.thrown = append(t.thrown[max(0, len(t.thrown)-20):], thrown)
+		}
+	}
+}
+
+const scriptError = "script error: "
+
+func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error {
+	fresh, err := t.refresh(ctx, effect.buttons != nil)
+	if err != nil {
+		return err
+	}
+	effect.Messages = append(effect.Messages, fresh.messages...)
+	effect.Overwritten, effect.Blanked = t.filled.check(t.view, effect.clicked && t.Sent())
+	if effect.Blanked {
+		effect.Lost, effect.Overwritten = effect.Overwritten, nil
+	}
+	// A page of plain text has no fields to tell it from the last one by.
+	reloaded := effect.loaded && !fresh.returned && (t.view.titles() != titles || len(t.view.shape()) == 0)
+	if effect.moved = effect.moved || fresh.moved || reloaded || effect.Blanked; effect.moved {
+		if !t.Quiet {
+			if effect.Page, err = t.describe(ctx, ""); err != nil {
+				return err
+			}
+			effect.Page.knownMenus, t.menus = slices.Equal(t.menus, effect.Page.Menus), effect.Page.Menus
+		}
+		if effect.loaded || !slices.ContainsFunc(fresh.changed, func(change entry) bool { return !strings.Contains(change.key, "^") }) {
+			return err
+		}
+	}
+	for _, change := range fresh.changed {
+		told := func(other Overwritten) bool { return other.Value == change.Value }
+		echo := t.filled.has(change.key) // the same value in the ERP's spelling
+		if change.Label == "" || change.Row > 0 && change.Value.Value == "false" && effect.loaded || echo || slices.Contains(effect.own, change.key) || slices.ContainsFunc(effect.Overwritten, told) {
+			continue
+		}
+		if len(effect.Changed) == maxChanged {
+			effect.MoreChanged++
+		} else if !effect.moved || change.Row == 0 && !strings.Contains(change.key, "^") && change.Value.Value != "" {
+			effect.Changed = append(effect.Changed, change.Value)
+		}
+	}
+	for _, button := range fresh.buttons {
+		if !effect.moved && len(effect.Appeared) < maxChanged && len(button) > 1 && !slices.Contains(effect.buttons, button) {
+			effect.Appeared = append(effect.Appeared, button)
+		}
+	}
+	return err
+}
+
+// lostLogin reports a login prompt where the action should have led somewhere else.
+func (t *Tab) lostLogin(ctx context.Context, effect *Effect) error {
+	if t.LoggingIn || effect.Dialog != nil {
+		return nil
+	}
+	lost, err := t.showsLogin(ctx, effect)
+	if err != nil || !lost {
+		return err
+	}
+	failure := fault.New(fault.LoggedOut, "the login has ended").WithHint("Log in again and start the form over. Do not answer this prompt: it may replay the last action.")
+	if t.site.Login.IsSet() {
+		failure.Hint = "The next call logs in again. Start the form over with navigate."
+	}
+	if effect.clicked && t.page.Traffic().Posted {
+		failure.Written = fault.Unknown
+		failure.Hint += " The ERP most likely stored nothing, but look the record up before you enter it again."
+	}
+	return failure
+}
+
+func (t *Tab) showsLogin(ctx context.Context, effect *Effect) (bool, error) {
+	if t.site.Login.IsSet() {
+		if !effect.moved && !effect.loaded && len(effect.Messages) == 0 && len(t.view.passwords()) == 0 {
+			return t.page.Traffic().Unauthorized, nil
+		}
+		return t.LoggedOut(ctx)
+	}
+	// The caller logged in by hand. A password prompt in answer to a filled form means that this has ended.
+	prompt := len(t.view.passwords()) > 0
+	lost := prompt && t.pastLogin && effect.clicked && t.page.Traffic().Posted && effect.moved
+	if lost {
+		t.typedPassword = false
+	}
+	t.pastLogin = t.typedPassword && !prompt
+	return lost, nil
+}
+
+// LoggedOut reports whether the page, as last seen, looks as the site file says that a lost login does.
+func (t *Tab) LoggedOut(ctx context.Context) (bool, error) {
+	sign := t.site.LoggedOut
+	if t.page.Traffic().Unauthorized || sign.Field == "" && sign.Text == "" && len(t.view.passwords()) > 0 {
+		return true, nil
+	}
+	if sign.Text != "" {
+		if shown, err := t.Shows(ctx, sign.Text); shown || err != nil {
+			return shown, err
+		}
+	}
+	if sign.Field == "" {
+		return false, nil
+	}
+	prompt := false
+	err := t.eachWorld(ctx, func(world *browser.World) error {
+		shown, err := ask[bool](ctx, world, "showsField", t.site.Caption(sign.Field))
+		prompt = prompt || shown
+		return err
+	})
+	return prompt, err
+}
+
+// Moved reports whether the action brought another page, a dialog, or the same page anew.
+func (e *Effect) Moved() bool { return e.moved || e.loaded }
+
+// Text implements Result.
+func (e *Effect) Text() string {
+	var out lines
+	out.list("overwritten", " · ", mapped(e.Overwritten, Overwritten.Text))
+	out.list("", "\n", mapped(e.Filled, Value.Text))
+	changed := mapped(e.Changed, Value.Text)
+	if e.MoreChanged > 0 {
+		changed = append(changed, fmt.Sprintf("and %d more", e.MoreChanged))
+	}
+	out.list("changed", " · ", changed)
+	out.list("message", "\nmessage: ", e.Messages)
+	out.list("downloaded", " · ", e.Downloads)
+	out.list("appeared", " · ", e.Appeared)
+	if e.Blanked {
+		out.add("The form is blank again.")
+	}
+	if e.Dialog != nil {
+		out.add("%s: %q waits for answer_dialog", e.Dialog.Kind, e.Dialog.Message)
+	}
+	if e.Page != nil {
+		out.add("%s", e.Page.text(e.Messages))
+	}
+	if len(out) == 0 {
+		return "Done. Nothing on the page changed."
+	}
+	return out.String()
+}
+
+// Text says the value with its caption.
+func (v Value) Text() string { return v.name() + " = " + oneLine(v.Value) }
+
+// result keeps a nil effect from becoming a non-nil Result.
+func result(effect *Effect, err error) (Result, error) {
+	if effect == nil {
+		return nil, err
+	}
+	return effect, err
+}

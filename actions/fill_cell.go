@@ -1,0 +1,55 @@
+package actions
+
+import (
+	"context"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// editCell fills a cell that has no control until it is clicked, or double-clicked.
+func (f *filling) editCell(ctx context.Context) (*field, error) {
+	readonly := fault.New(fault.ReadOnly, "%q in row %d opens no editor", f.field.Label, f.field.Row).WithHint("Nothing was changed.")
+	if link, err := ask[bool](ctx, f.world, "isLink", f.home); err != nil {
+		return nil, err
+	} else if link {
+		return nil, readonly
+	}
+	cell := f.field
+	for count := 1; count <= 2; count++ {
+		if err := f.tab.clickElement(ctx, f.world, cell.ID, count); err != nil {
+			return nil, err
+		}
+		editor, err := ask[*field](ctx, f.world, "editor", f.home)
+		if err != nil {
+			return nil, err
+		}
+		if editor != nil {
+			f.field = editor
+			if f.point, err = pointOf(ctx, f.world, editor.ID); err != nil {
+				return nil, err
+			}
+			return f.run(ctx)
+		}
+		// The click may have drawn the row anew.
+		if cell, err = f.readBack(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return nil, readonly
+}
+
+// closeEditor commits an editor that leaving has not closed. This is the one place where Enter is pressed unasked.
+func (f *filling) closeEditor(ctx context.Context) error {
+	open, err := ask[*field](ctx, f.world, "state", f.field.ref)
+	if err != nil || open == nil || f.picked != nil && open.Lookup {
+		return f.thenSettle(ctx, err)
+	}
+	if focused, err := ask[bool](ctx, f.world, "focus", f.field.ref); err != nil || !focused {
+		return err
+	}
+	if err := f.thenSettle(ctx, f.pressDisarmed(ctx, browser.Enter)); err != nil {
+		return err
+	}
+	return f.blur(ctx)
+}

@@ -1,0 +1,245 @@
+package actions
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/value"
+)
+
+// choose fills a field that takes no typing: it opens the field, and picks from what appears.
+func (f *filling) choose(ctx context.Context) (*field, error) {
+	before := *f.field
+	if f.wanted != "" && f.holdsAll(&before) && !f.inEditor() && (before.Kind == "choice" || before.Lookup) {
+		return &before, nil
+	}
+	seen, err := f.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !seen.Open {
+		return nil, fault.New(fault.ReadOnly, "%q is read-only, and opens nothing to pick from", before.Label).WithHint("Nothing was changed.")
+	}
+	if seen.Calendar != nil {
+		err = f.pickDate(ctx, seen)
+	} else {
+		err = f.pickOptions(ctx, seen)
+	}
+	if code := fault.From(err); err != nil && !slices.Contains([]fault.Code{fault.NotFound, fault.Ambiguous, fault.ReadOnly, fault.InvalidInput, fault.Rejected}, code.Code) {
+		return nil, err
+	}
+	failure := fault.From(err)
+	f.listed = true
+	if f.picked == nil {
+		f.picked = []string{} // nothing more is to be picked on the way out
+	}
+	if err := f.leave(ctx); err != nil {
+		return nil, err
+	}
+	after, err := f.readBack(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case failure != nil:
+	case !f.holdsAll(after):
+		failure = f.refusal(after)
+	case f.wanted != "" && !f.carried(&before, after):
+		failure = fault.New(fault.Rejected, "%q shows %q, but the value that it posts is empty", before.Label, after.Value)
+	default:
+		return after, nil
+	}
+	return nil, f.undo(ctx, before.Value, failure)
+}
+
+// open clicks the field and, if that shows nothing, the icon or button beside it.
+func (f *filling) open(ctx context.Context) (offer, error) {
+	seen, err := f.look(ctx)
+	if err != nil || seen.Open {
+		return seen, err
+	}
+	if f.field.Kind != "shown" {
+		if err := f.tab.clickElement(ctx, f.world, f.field.ID, 1); err != nil {
+			return seen, err
+		}
+		if seen, err = f.look(ctx); err != nil || seen.Open {
+			return seen, err
+		}
+	}
+	opener, err := ask[int](ctx, f.world, "opener", f.field.ref)
+	if err != nil || opener == 0 {
+		return seen, err
+	}
+	if err := f.tab.clickElement(ctx, f.world, opener, 1); err != nil {
+		return seen, err
+	}
+	return f.look(ctx)
+}
+
+var (
+	listSeparator = regexp.MustCompile(`\s*[\n,，、;；]\s*`)
+	pathSeparator = regexp.MustCompile(`\s*[>/／»]\s*`)
+)
+
+// holdsAll reports whether the field shows the wanted options and no others.
+func (f *filling) holdsAll(after *field) bool {
+	names := f.wantedLines()
+	if len(names) == 0 {
+		return after.Value == "" || slices.Contains(f.picked, after.Value)
+	}
+	if len(names) == 1 && f.holds(after) && (!strings.Contains(after.Value, "\n")) {
+		return true
+	}
+	if path := pathOf(f.wanted); len(names) == 1 && len(path) > 1 {
+		return slices.Equal(mapped(pathSeparator.Split(after.Value, -1), value.Fold), mapped(path, value.Fold))
+	}
+	shown := strings.Split(after.Value, "\n")
+	if len(shown) == 1 {
+		shown = listSeparator.Split(after.Value, -1)
+	}
+	options := mapped(shown, func(text string) []string { return []string{text} })
+	return len(shown) == len(names) && !slices.ContainsFunc(names, func(name string) bool { return value.Best(name, options) == nil })
+}
+
+func pathOf(name string) []string { return mapped(strings.Split(name, " > "), strings.TrimSpace) }
+
+// pickOptions picks each wanted option, then unpicks what a multi-select still holds beside them.
+func (f *filling) pickOptions(ctx context.Context, seen offer) error {
+	names := f.wantedLines()
+	if len(names) == 0 {
+		if blank := slices.IndexFunc(f.field.Options, func(o option) bool { return o.Code == "" && o.Text != "" }); blank >= 0 {
+			names = []string{f.field.Options[blank].Text}
+		}
+	}
+	f.several = len(names) > 1
+	for i, name := range names {
+		var err error
+		if i > 0 {
+			if seen, err = f.open(ctx); err != nil {
+				return err
+			}
+		}
+		if err := f.pickPath(ctx, seen, name); err != nil {
+			return err
+		}
+	}
+	if err := f.unpickOthers(ctx, names); err != nil {
+		return err
+	}
+	return f.confirm(ctx)
+}
+
+func (f *filling) unpickOthers(ctx context.Context, names []string) error {
+	for range maxListSteps {
+		now, err := f.readBack(ctx)
+		if f.tab.page.Windows() > f.tab.view.depth || err != nil || f.holdsAll(now) {
+			return nil //nolint:nilerr // the caller reads the field back again, and reports that
+		}
+		seen, err := f.open(ctx)
+		extra := slices.IndexFunc(seen.Items, func(i item) bool {
+			held := i.Chosen || slices.Contains(listSeparator.Split(now.Value, -1), i.text())
+			return held && !slices.ContainsFunc(names, func(name string) bool { return value.Best(name, [][]string{i.Cells}) != nil })
+		})
+		if err != nil || extra < 0 {
+			return err
+		}
+		if err := f.tab.clickElement(ctx, seen.world, seen.Items[extra].IDs[0], 1); err != nil {
+			return err
+		}
+		if later, err := f.readBack(ctx); err != nil || len(later.Value) >= len(now.Value) {
+			return err
+		}
+	}
+	return nil
+}
+
+// pickPath picks one option, unfolding the levels of a tree or a cascade on the way to it.
+func (f *filling) pickPath(ctx context.Context, seen offer, name string) error {
+	path := pathOf(name)
+	if len(path) > 1 && value.Best(name, mapped(seen.Items, func(i item) []string { return i.Cells })) != nil {
+		path = []string{name}
+	}
+	within := scope(everyItem)
+	if len(path) > 1 {
+		within = outermost
+	}
+	for level, step := range path {
+		find := f.browse
+		if len(path) == 1 {
+			find = f.seek
+		}
+		var (
+			match *item
+			err   error
+		)
+		if seen, match, err = find(ctx, seen, step, within); err != nil {
+			return err
+		}
+		if match == nil {
+			f.picked = nil
+			return f.notOffered()
+		}
+		if level == len(path)-1 {
+			if match.Chosen && (f.several || strings.Contains(f.field.Value, "\n") || match.Picker != 0 && !seen.Dialog) {
+				f.picked = match.Cells // a click would unpick it
+				return nil
+			}
+			return f.take(ctx, seen, *match, step)
+		}
+		within = childrenOf(within, *match)
+		if seen, err = f.unfold(ctx, seen, *match, within, path[level+1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *filling) unfold(ctx context.Context, seen offer, node item, children scope, child string) (offer, error) {
+	// A cascade shows the children of whichever node was opened last, so only a tree's can be trusted unopened.
+	if shown := children(seen.Items); len(shown) > 0 && shown[0].X-node.X < cascadeGap && value.Best(child, mapped(shown, func(i item) []string { return i.Cells })) != nil {
+		return seen, nil
+	}
+	target := node.IDs[0]
+	if node.Expander != 0 {
+		target = node.Expander
+	}
+	if err := f.tab.clickElement(ctx, seen.world, target, 1); err != nil {
+		return seen, err
+	}
+	return f.look(ctx)
+}
+
+// cascadeGap tells the next column of a cascade from the next level of a tree, in pixels.
+const cascadeGap = 60
+
+// outermost keeps the items that are indented least.
+func outermost(items []item) []item {
+	if len(items) == 0 {
+		return nil
+	}
+	least := slices.Min(mapped(items, func(i item) float64 { return i.X }))
+	return slices.DeleteFunc(slices.Clone(items), func(i item) bool { return i.X > least+6 })
+}
+
+// childrenOf narrows a list to what is indented under a node, or stands in the column after it.
+func childrenOf(siblings scope, node item) scope {
+	return func(items []item) []item {
+		own := siblings(items)
+		at := slices.IndexFunc(own, func(i item) bool { return i.text() == node.text() })
+		if at < 0 {
+			return nil
+		}
+		parent := own[at]
+		after := items[slices.IndexFunc(items, func(i item) bool { return i.IDs[0] == parent.IDs[0] })+1:]
+		end := slices.IndexFunc(after, func(i item) bool { return i.X <= parent.X+6 })
+		if end != 0 && len(after) > 0 {
+			if end > 0 {
+				after = after[:end]
+			}
+			return outermost(after)
+		}
+		return outermost(slices.DeleteFunc(slices.Clone(after), func(i item) bool { return i.X < parent.X+cascadeGap }))
+	}
+}

@@ -1,0 +1,274 @@
+package actions
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/value"
+)
+
+// maxKeys is the longest text that is sent key by key. No mask or suggestion list reads a longer one.
+const maxKeys = 200
+
+// typeIn types, settles, picks the exact suggestion if there is one, leaves, settles, and reads.
+func (f *filling) typeIn(ctx context.Context) (*field, error) {
+	before := *f.field
+	text, err := f.spell(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkFits(text); err != nil {
+		return nil, err
+	}
+	if text == before.Value && !f.inEditor() && !before.Invalid && f.carried(&before, &before) {
+		return &before, nil
+	}
+	after, err := f.enterText(ctx, text)
+	if err != nil {
+		if fault.Is(err, fault.Ambiguous) || fault.Is(err, fault.NotFound) {
+			return nil, f.undo(ctx, before.Value, fault.From(err))
+		}
+		return nil, err
+	}
+	failure := f.verify(&before, after, text)
+	if failure != nil && f.mayWantOtherFormat() {
+		if retried, err := f.tryDateFormats(ctx, &before); retried != nil || err != nil {
+			return retried, err
+		}
+		failure.Hint = "If the site writes dates another way, set format.date in its file."
+	}
+	if failure != nil {
+		return nil, f.undo(ctx, before.Value, failure)
+	}
+	return after, nil
+}
+
+func (f *filling) checkFits(text string) error {
+	if limit := f.field.MaxLength; limit > 0 && len(utf16.Encode([]rune(text))) > limit && !f.field.Lookup {
+		return fault.New(fault.Rejected, "%q takes at most %d characters, so the ERP would cut the value", f.field.Label, limit).WithHint("Nothing was changed.")
+	}
+	if strings.ContainsAny(text, "\r\n") && f.field.Kind != "textarea" && f.field.Kind != "richtext" {
+		return fault.New(fault.InvalidInput, "%q takes one line", f.field.Label).WithHint("Nothing was changed.")
+	}
+	return nil
+}
+
+// nativeTypes are inputs that the browser draws in segments, and whose value has one fixed spelling.
+var nativeTypes = []string{"date", "datetime-local", "time", "month", "week", "color", "range"}
+
+// spell writes the value as the field wants it.
+func (f *filling) spell(ctx context.Context) (string, error) {
+	_, isDate := value.ParseISO(f.wanted)
+	isDate = isDate && (f.kind == DateValue || f.field.Dated || len(value.ReadDate(f.field.Value, "")) > 0)
+	f.spelling = value.Spelling{Point: f.tab.site.Point, Numeric: f.kind == NumberValue || f.field.Numeric || f.field.Type == "number"}
+	switch {
+	case f.field.Type == "number":
+		f.spelling.Point = value.Dot
+		return f.wanted, nil
+	case f.field.Type == "datetime-local":
+		return strings.Replace(f.wanted, " ", "T", 1), nil
+	case f.kind == restoring || slices.Contains(nativeTypes, f.field.Type) || !isDate && !value.IsNumber(f.wanted):
+		return f.wanted, nil
+	}
+	site, err := f.tab.Spelling(ctx)
+	f.spelling.Point = site.Point
+	if isDate {
+		f.spelling.Date = f.dateFormat(site.Date)
+		return f.spelling.Date.Spell(f.wanted), err
+	}
+	if f.spelling.Numeric || value.PointOf([]string{f.field.Value}) == value.Comma {
+		f.spelling.Numeric = true
+		return site.Point.Spell(f.wanted), err
+	}
+	return f.wanted, err
+}
+
+// dateFormat prefers what the field itself says or shows to what holds for the site.
+func (f *filling) dateFormat(site value.DateFormat) value.DateFormat {
+	if advertised, ok := value.ParseDateFormat(f.field.Format); ok {
+		return advertised
+	}
+	if shown := value.DateFormatOf([]string{f.field.Value}); shown != "" {
+		return shown
+	}
+	return site
+}
+
+func (f *filling) enterText(ctx context.Context, text string) (*field, error) {
+	if slices.Contains(nativeTypes, f.field.Type) {
+		if err := tell(ctx, f.world, "setNative", withValue{f.field.ref, text}); err != nil {
+			return nil, err
+		}
+	} else {
+		if err := f.replaceText(ctx, f.field, text); err != nil {
+			return nil, err
+		}
+		if err := f.pickSuggestion(ctx, text); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.leave(ctx); err != nil {
+		return nil, err
+	}
+	return f.readBack(ctx)
+}
+
+type withValue struct {
+	ref
+	Value string `json:"value"`
+}
+
+// replaceText types over what a box holds, and waits for what that causes.
+func (f *filling) replaceText(ctx context.Context, box *field, text string) error {
+	if err := f.enter(ctx, box); err != nil {
+		return err
+	}
+	page := f.tab.page
+	switch {
+	case text == "":
+		return f.tab.press(ctx, browser.Backspace)
+	case box.Keys && len(text) <= maxKeys && !strings.ContainsAny(text, "\r\n\t"):
+		keys := browser.KeysOf(text)
+		if box.Value != "" {
+			keys = slices.Insert(keys, 0, browser.Backspace) // a mask may refuse the first key and keep the old text
+		}
+		return f.tab.press(ctx, keys...)
+	}
+	if err := page.Insert(ctx, text); err != nil {
+		return err
+	}
+	if box.Keys {
+		return f.tab.press(ctx, browser.End)
+	}
+	return f.tab.settle(ctx)
+}
+
+// enter puts the caret in a box with its text selected. No key is sent unless it is there.
+func (f *filling) enter(ctx context.Context, box *field) error {
+	entered, err := ask[bool](ctx, f.world, "enter", box.ref)
+	if err != nil {
+		return err
+	}
+	if !entered {
+		err = f.tab.clickElement(ctx, f.world, box.ID, 1)
+	} else if box.Keys {
+		err = f.tab.settle(ctx) // masks move the caret a moment after the focus
+	} else {
+		return nil
+	}
+	if err == nil {
+		entered, err = ask[bool](ctx, f.world, "enter", box.ref)
+	}
+	if err == nil && !entered {
+		return fault.New(fault.ReadOnly, "%q does not take the focus", f.field.Label).WithHint("Nothing was changed.")
+	}
+	return err
+}
+
+// leave ends the edit as a person would, and closes what the field has opened.
+func (f *filling) leave(ctx context.Context) error {
+	if f.field.Keys && !f.inEditor() && f.picked == nil && f.field.Kind != "richtext" && f.field.Kind != "textarea" && len(f.offered) == 0 {
+		if err := f.pressDisarmed(ctx, browser.Tab); err != nil {
+			return err
+		}
+	}
+	if err := f.blur(ctx); err != nil {
+		return err
+	}
+	if f.inEditor() {
+		if err := f.closeEditor(ctx); err != nil {
+			return err
+		}
+	}
+	return f.closePopup(ctx)
+}
+
+func (f *filling) blur(ctx context.Context) error {
+	return f.thenSettle(ctx, tell(ctx, f.world, "leave", nil))
+}
+
+// pressDisarmed lets the page hear a key that does nothing by itself.
+func (f *filling) pressDisarmed(ctx context.Context, key browser.Key) error {
+	if err := tell(ctx, f.world, "disarmNextKey", nil); err != nil {
+		return f.thenSettle(ctx, err)
+	}
+	return f.tab.page.Press(ctx, key)
+}
+
+// verify judges the field as read back.
+func (f *filling) verify(before, after *field, typed string) *fault.Error {
+	switch {
+	case !f.holds(after) && !(after.Value == typed && !f.spelling.Numeric):
+		return f.refusal(after)
+	case after.Invalid && f.wanted != "":
+		if len(f.offered) > 0 {
+			return f.notOffered()
+		}
+		return fault.New(fault.Rejected, "the page marks %q in %q as not valid", after.shown(), f.field.Label)
+	case f.wanted != "" && !f.carried(before, after):
+		return f.notOffered()
+	}
+	return nil
+}
+
+// holds reports whether the field shows the wanted value, or the option that was picked for it.
+func (f *filling) holds(after *field) bool {
+	if value.Same(f.wanted, after.Value, f.spelling) {
+		return true
+	}
+	if f.picked == nil || after.Value == "" {
+		return false
+	}
+	return value.Best(after.Value, [][]string{f.picked}) != nil || value.Best(f.wanted, [][]string{{after.Value}}) != nil ||
+		slices.ContainsFunc(f.picked, func(cell string) bool { return slices.Contains(value.CodeAndName(after.Value), cell) })
+}
+
+// carried reports whether the widget's hidden value has followed its text. That is what the page posts.
+func (f *filling) carried(before, after *field) bool {
+	lookup := after.Lookup || before.Lookup || (f.listed || f.picked != nil) && len(after.Carriers) > 0
+	if !lookup || len(after.Carriers) == 0 {
+		return true
+	}
+	if !slices.ContainsFunc(after.Carriers, func(carrier string) bool { return carrier != "" }) {
+		return false
+	}
+	echo := slices.ContainsFunc(after.Carriers, func(carrier string) bool { return value.Same(f.wanted, carrier, value.Spelling{}) || carrier == after.Value })
+	if f.picked == nil && f.listed && echo {
+		return false // a combo box posts unknown text in place of an id
+	}
+	return echo || f.picked != nil || after.Value == before.Value || !slices.Equal(before.Carriers, after.Carriers)
+}
+
+func (f *filling) mayWantOtherFormat() bool {
+	_, isDate := value.ParseISO(f.wanted)
+	return isDate && f.spelling.Date == "" && f.kind != restoring && !slices.Contains(nativeTypes, f.field.Type)
+}
+
+// tryDateFormats finds the format of a field that has refused an ISO date. It types a day that no month has,
+// so that only the right order of day and month survives.
+func (f *filling) tryDateFormats(ctx context.Context, before *field) (*field, error) {
+	const probe = "2030-12-25"
+	wanted := f.wanted
+	defer func() { f.wanted = wanted }()
+	attempt := func(date string, format value.DateFormat) (*field, error) {
+		f.wanted, f.spelling.Date, f.offered = date, format, nil
+		f.field.Value = probe // so that it is typed over
+		after, err := f.enterText(ctx, format.Spell(date))
+		if err != nil || f.verify(before, after, "") != nil {
+			return nil, err
+		}
+		return after, nil
+	}
+	for _, format := range value.DateFormats()[1:] {
+		if after, err := attempt(probe, format); err != nil {
+			return nil, err
+		} else if after != nil {
+			return attempt(wanted, format)
+		}
+	}
+	return nil, nil
+}

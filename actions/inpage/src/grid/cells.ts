@@ -1,0 +1,55 @@
+// What a cell of a grid holds.
+import { remember, styleOf } from '../dom';
+import { newField } from '../scan/controls';
+import type { Field, Sight } from '../scan/types';
+import { walk } from '../scan/walk';
+import { textOf } from '../text';
+import { valueOf } from '../widgets/state';
+import type { Grid, Row } from './types';
+
+/** What a column of check boxes with no header goes by. */
+const SELECT = 'Select';
+const HOLDS_FIELD = 'input:not([type=hidden]),select,textarea,[contenteditable],[role=checkbox],[role=switch],[role=combobox]';
+
+/** Kept as long as the grid is, which is until its document changes. */
+const sights = new WeakMap<Grid, Map<Element, Sight>>();
+
+export function sightOf(grid: Grid, cell: Element): Sight {
+  return remember(remember(sights, grid, () => new Map<Element, Sight>()), cell, () => walk(cell));
+}
+
+/** Of a cell and its frozen copies, the one on top: copies are laid over the original, and spare ones are hidden. */
+export function cellAt(row: Row, column: number): Element | undefined {
+  const copies = row.copies?.get(column);
+  if (!copies) return row.cells[column];
+  return copies.findLast((copy) => styleOf(copy.firstElementChild ?? copy).visibility === 'visible') ?? row.cells[column];
+}
+
+function fieldsIn(grid: Grid, cell: Element | undefined): Field[] {
+  return cell?.firstElementChild && cell.querySelector(HOLDS_FIELD) ? sightOf(grid, cell).fields : [];
+}
+
+export function cellText(grid: Grid, row: Row, column: number): string {
+  const cell = cellAt(row, column);
+  const [field] = fieldsIn(grid, cell);
+  if (!field) return cell ? textOf(cell) : '';
+  const text = textOf(cell!);
+  return text && (field.kind === 'checkbox' || field.kind === 'radio') && !field.native ? text : valueOf(field);
+}
+
+export function columnName(grid: Grid, column: number): string {
+  const first = grid.rows[0];
+  const ticks = (at: number): boolean => !grid.columns[at] && !!first && /^(checkbox|radio)$/.test(fieldsIn(grid, cellAt(first, at))[0]?.kind ?? '');
+  return grid.columns[column] || (grid.columns.findIndex((_, at) => ticks(at)) === column ? SELECT : '');
+}
+
+/** The cell as a field. With no control in it, it is a shown value, which a click may turn into an editor. */
+export function cellField(grid: Grid, row: number, column: number): Field | undefined {
+  const cell = grid.rows[row] && cellAt(grid.rows[row], column);
+  if (!cell) return undefined;
+  const field = fieldsIn(grid, cell)[0] ?? newField('shown', cell, { runs: 0 });
+  const index = row + (grid.first ?? 0);
+  return Object.assign(field, { label: columnName(grid, column), rule: 'column', key: `${grid.key}@${index + 1}:${column}`, cell: { grid, row: index, column } });
+}
+
+export const hasFields = (grid: Grid): boolean => grid.rows.slice(0, 50).some((row) => row.cells.some((cell) => fieldsIn(grid, cell).some((field) => field.kind !== 'checkbox' && field.kind !== 'radio')));

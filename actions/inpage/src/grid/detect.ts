@@ -1,0 +1,148 @@
+// Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
+import { boxOf, lineage, overlapX, stepsToCommon, styleOf } from '../dom';
+import { columnNames, headerDepth, isDeclaredHeader, isForm, isTotal, isWordy } from './header';
+import { aligned, distinct, isLine, layOut, rowsOf } from './lines';
+import { firstIndex } from './virtual';
+import type { Grid, Row } from './types';
+
+/** A header with no rows of its own. If it is not `sure`, it counts only once a body turns up under it. */
+interface Waiting {
+  el: Element;
+  head: Row[];
+  sure: boolean;
+  grid?: Grid;
+}
+
+const commonAncestor = (a: Element, b: Element): Element => lineage(a)[stepsToCommon(a, b)] ?? a;
+
+/** Where a body starts on screen: it may be scrolled up inside its frame. */
+function tops(body: Element): number[] {
+  const clip = lineage(body).slice(0, 5).filter((el) => styleOf(el).overflowY !== 'visible');
+  return [body, ...clip].map((el) => boxOf(el).top);
+}
+
+export class GridFinder {
+  readonly dataRows = new Set<Element>();
+  readonly headerRows = new Set<Element>();
+  private readonly grids: Grid[] = [];
+  private readonly waiting: Waiting[] = [];
+
+  consider(el: Element): void {
+    if (this.headerRows.has(el)) return;
+    const lines = rowsOf(el);
+    if (!lines) {
+      if (/^(div|ul)$/.test(el.localName) && el.childElementCount > 1 && el.childElementCount < 200 && el.textContent.length < 1000 && !el.querySelector('input[type=text],table') && isLine(el)) {
+        this.await(el, layOut([el]), false);
+      }
+      return;
+    }
+    if (!lines.length || lines.some((line) => this.dataRows.has(line) || this.headerRows.has(line))) return;
+    const rows = layOut(lines);
+    // Rows of one cell before the header are its title or its toolbar.
+    const start = Math.max(0, rows.slice(0, 4).findIndex((row) => distinct(row).length > 1));
+    const declared = isDeclaredHeader(rows[start]!);
+    if (!declared && this.joinHeader(el, rows)) return;
+    const depth = headerDepth(rows.slice(start));
+    const head = rows.slice(start, start + depth);
+    const body = rows.slice(start + depth).filter((row) => row.el.parentElement?.localName !== 'thead');
+    if (!depth) {
+      if (rows.length <= 3) this.await(el, rows, false);
+    } else if (!body.length) {
+      this.await(el, head, declared);
+    } else if (!isForm(head.at(-1)!, body)) {
+      this.add(el, head, body);
+    }
+  }
+
+  private await(el: Element, head: Row[], sure: boolean): void {
+    if (head.every(isWordy)) this.waiting.push({ el, head, sure, grid: sure ? this.add(el, head, []) : undefined });
+  }
+
+  /** Takes rows as the body of a header that stands right over them, column for column. */
+  private joinHeader(el: Element, rows: Row[]): boolean {
+    const first = rows.find((row) => distinct(row).length === row.cells.length);
+    const header = first && this.waiting.findLast((waiting) => {
+      if (waiting.el.contains(el) || stepsToCommon(waiting.el, el) > 6 || !aligned(waiting.head.at(-1)!.cells, first.cells)) return false;
+      const bottom = boxOf(waiting.el).bottom;
+      // Lines of a form line up too. A header that does not say so must at least stand apart from its rows.
+      const apart = waiting.sure || (waiting.el.localName === 'table' ? first.cells.length > 1 || waiting.el.parentElement !== el.parentElement : rows.length > 1 || /head/i.test(waiting.el.className));
+      return apart && tops(el).some((top) => top - bottom > -6 && top - bottom < (waiting.sure ? 40 : 8));
+    });
+    if (!header || isForm(header.head.at(-1)!, rows)) return false;
+    this.waiting.splice(this.waiting.indexOf(header), 1);
+    if (header.grid) this.grids.splice(this.grids.indexOf(header.grid), 1);
+    this.add(commonAncestor(header.el, el), header.head, rows, first.cells.length);
+    return true;
+  }
+
+  private add(el: Element, head: Row[], body: Row[], count = Infinity): Grid {
+    const columns = columnNames(head).slice(0, count);
+    const grid: Grid = { el, headers: head.at(-1)!.cells.slice(0, count), columns, rows: [], totals: [], others: [], key: '' };
+    const repeated = new Set(head.map((row) => row.el.textContent));
+    const firstHeader = head[0]!.cells[0]?.textContent;
+    body.forEach((row, i) => {
+      const cells = distinct(row).length;
+      if (row.cells[0]?.textContent === firstHeader ? repeated.has(row.el.textContent) : cells < columns.length && repeated.has(row.el.textContent)) {
+        this.headerRows.add(row.el);
+      } else if (cells > 1 && isTotal(row, i >= body.length - 2)) {
+        grid.totals.push(row);
+      } else if (columns.length > 1 && (cells === 1 || (cells <= columns.length / 2 && row.el.querySelector('input,select,textarea,table,a')))) {
+        grid.others.push(row.el);
+      } else {
+        grid.rows.push(row);
+        this.dataRows.add(row.el);
+      }
+    });
+    for (const row of head) this.headerRows.add(row.el);
+    this.grids.push(grid);
+    return grid;
+  }
+
+  finish(): Grid[] {
+    const whole: Grid[] = [];
+    for (const grid of this.grids) {
+      const other = whole.findLast((candidate) => areParts(candidate, grid));
+      if (other) merge(other, grid);
+      else whole.push(grid);
+    }
+    for (const grid of whole) grid.first = firstIndex(grid);
+    return whole.filter((grid) => grid.columns.filter(Boolean).length > 1 || (grid.columns.length > 1 && grid.rows.length > 0));
+  }
+}
+
+/** Frozen columns: the same rows at the same heights, touching or lying on each other. */
+function areParts(a: Grid, b: Grid): boolean {
+  const [headA, headB] = [a.headers[0], b.headers[0]];
+  if (!headA || !headB || a.rows.length !== b.rows.length || stepsToCommon(a.el, b.el) > 3) return false;
+  return Math.abs(boxOf(headA).bottom - boxOf(headB).bottom) < 6 && overlapX(boxOf(a.el), boxOf(b.el)) > -3 && a.el.localName !== 'table';
+}
+
+/** A column that both parts have is a copy; the others are put in the order in which they stand. */
+function merge(whole: Grid, part: Grid): void {
+  const left = (grid: Grid): number => boxOf(grid.el).left;
+  const used = new Set<number>();
+  const twins = part.columns.map((name, i) => {
+    const twin = whole.columns.findIndex((other, at) => other === name && !used.has(at) && (name !== '' || (at === i && overlapX(boxOf(whole.el), boxOf(part.el)) > 3)));
+    used.add(twin);
+    return twin;
+  });
+  const own = twins.flatMap((twin, i) => (twin < 0 ? i : []));
+  const first = left(part) < left(whole);
+  const join = <T>(ours: T[], theirs: T[], count: number): T[] => {
+    const [kept, added] = [Array.from({ length: count }, (_, i) => ours[i] as T), own.map((i) => theirs[i] as T)];
+    return first ? [...added, ...kept] : [...kept, ...added];
+  };
+  const count = whole.columns.length;
+  whole.rows.forEach((row, r) => {
+    const cells = part.rows[r]!.cells;
+    twins.forEach((twin, i) => {
+      const column = twin + (first ? own.length : 0);
+      if (twin >= 0 && cells[i]) (row.copies ??= new Map()).set(column, [...(row.copies.get(column) ?? []), cells[i]]);
+    });
+    row.cells = join(row.cells, cells, count);
+  });
+  whole.totals.forEach((row, r) => (row.cells = join(row.cells, part.totals[r]?.cells ?? [], count)));
+  whole.headers = join(whole.headers, part.headers, count);
+  whole.columns = join(whole.columns, part.columns, count);
+  whole.el = commonAncestor(whole.el, part.el);
+}

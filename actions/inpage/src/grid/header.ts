@@ -1,0 +1,85 @@
+// Telling a header from data, and a grid from a table that only lays a form out.
+import { attr, classOf } from '../dom';
+import { ENTRY } from '../scan/controls';
+import { bare, endsInColon, isFigure, textOf } from '../text';
+import { distinct, dress } from './lines';
+import type { Row } from './types';
+
+const TYPED = 'input:not([type=hidden],[type=checkbox],[type=radio],[type=button],[type=image],[type=submit]),select,textarea';
+const hasEntry = (cell: Element | undefined, selector = ENTRY): boolean => !!cell && [...cell.querySelectorAll(selector)].some((entry) => entry.checkVisibility());
+
+/** Only words, with no colons, figures or controls: it could be a header. */
+export function isWordy(row: Row): boolean {
+  if (hasEntry(row.el, `${TYPED},[type=radio]`) || row.el.querySelector('table tr+tr')) return false;
+  const texts = distinct(row).map(textOf).filter(Boolean);
+  return texts.length > 0 && texts.every((text) => text.length <= 60 && !endsInColon(text)) && !texts.every(isFigure);
+}
+
+export function isDeclaredHeader(row: Row): boolean {
+  const cells = distinct(row);
+  const declared = (cell: Element): boolean => cell.localName === 'th' || attr(cell, 'role') === 'columnheader';
+  const inHead = row.el.parentElement?.localName === 'thead';
+  return (inHead || (cells.some(declared) && cells.every((cell) => declared(cell) || (!textOf(cell) && !hasEntry(cell))))) && isWordy(row);
+}
+
+/** A first row of plain cells is a header if it is dressed as one, or if the rows below are plainly data. */
+function isPlainHeader(head: Row, body: Row[]): boolean {
+  const [cells, first] = [distinct(head), body[0]];
+  const named = cells.filter((cell) => textOf(cell));
+  if (!first || named.length < 2 || named.length < cells.length - 2 || !isWordy(head) || named.some((cell) => isFigure(textOf(cell)))) return false;
+  if (first.cells.length !== head.cells.length || named.every((cell) => cell.querySelector('a[href],button') && dress(cell) === dress(first.cells[0] ?? cell))) return false;
+  if (cells.filter((cell) => hasEntry(cell)).length > 1) return false;
+  const look = dress(named[0]!);
+  if (!named.every((cell) => dress(cell) === look)) return false;
+  if (distinct(first).filter((cell) => dress(cell) === look).length === 0 && (look.includes('true') || body.slice(1, 3).every((row) => dress(row.cells[0] ?? row.el) !== look))) return true;
+  if (hasEntry(first.el)) {
+    // Not "caption, field, caption, field" under a line of shown values.
+    const captioned = first.cells.some((cell, i) => cell && !hasEntry(cell) && /\p{L}/u.test(textOf(cell)) && hasEntry(first.cells[i + 1], TYPED));
+    return !captioned || (cells.length > 2 && cells.length % 2 === 1);
+  }
+  const sample = body.slice(0, 5);
+  const figures = head.cells.some((_, i) => sample.every((row) => row.cells[i] && /\d/.test(textOf(row.cells[i])) && !/\d/.test(textOf(head.cells[i]!))));
+  return figures && (cells.length % 2 === 1 || body.length >= 3) && !sample.some((row) => hasEntry(row.el) || distinct(row).some((cell) => endsInColon(textOf(cell))));
+}
+
+/** How many rows from the top are the header: more than one where a cell spans columns that the next row names. */
+export function headerDepth(rows: Row[]): number {
+  if (!rows[0] || distinct(rows[0]).length < 2) return rows[0] && rows.length === 1 && isDeclaredHeader(rows[0]) ? 1 : 0;
+  const merged = (row: Row): boolean => distinct(row).length < row.cells.length;
+  let depth = 1;
+  while (rows[depth] && isWordy(rows[depth]!) && merged(rows[depth - 1]!) && (isDeclaredHeader(rows[depth]!) || dress(rows[depth]!.el.firstElementChild!) === dress(distinct(rows[0])[0]!))) depth++;
+  return isDeclaredHeader(rows[0]) || isPlainHeader(rows[depth - 1]!, rows.slice(depth, depth + 5)) ? depth : 0;
+}
+
+/** True if the rows under a header are a form: sections side by side, or more captions over more fields. */
+export function isForm(head: Row, body: Row[]): boolean {
+  const sample = body.slice(0, 12);
+  if (!sample.some((row) => hasEntry(row.el, TYPED))) return sample.some((row) => distinct(row).length > 1 && row.el.querySelector('table tr+tr'));
+  const sections = distinct(head).length <= head.cells.length / 2;
+  const nested = (row: Row): boolean => distinct(row).length > 1 && distinct(row).some((cell) => cell.querySelector('table tr+tr') && cell.querySelectorAll(TYPED).length > 1 && textOf(cell).length > 3);
+  const recaptioned = (row: Row, i: number): boolean =>
+    distinct(row).length > 1 && isWordy(row) && textOf(row.el) !== textOf(head.el) && hasEntry(sample[i + 1]?.el, TYPED) && hasEntry(sample[i - 1]?.el, TYPED) &&
+    dress(distinct(row)[0]!) === dress(distinct(head)[0]!) && !distinct(row).some((cell) => isFigure(textOf(cell)));
+  return sections || sample.some(nested) || sample.some(recaptioned);
+}
+
+/** A merged header's levels are joined: "Received Qty". */
+export function columnNames(head: Row[]): string[] {
+  const count = Math.max(...head.map((row) => row.cells.length));
+  return Array.from({ length: count }, (_, i) => {
+    const levels = [...new Set(head.map((row) => row.cells[i]))];
+    return levels.map((cell) => (cell ? bare(textOf(cell).replace(/[↑↓▲▼]/g, '')) || bare(attr(cell, 'title')) : '')).filter(Boolean).join(' ');
+  });
+}
+
+const TOTAL = /^(grand ?total|sub-? ?total|totals?|sum|合 ?计|总 ?计|小 ?计|本页合计|累 ?计)\s*[:：]?$/i;
+
+export function isTotal(row: Row, last: boolean): boolean {
+  if (row.el.parentElement?.localName === 'tfoot' || /total|summary/i.test(classOf(row.el))) return true;
+  for (const cell of row.cells) {
+    const text = cell?.textContent.trim();
+    // Mid-table, a part may be called "Total". A total row leaves cells empty or merges them.
+    if (text) return TOTAL.test(text) && (last || row.cells.some((other, i) => !other?.textContent.trim() || other === row.cells[i - 1]));
+  }
+  return false;
+}

@@ -1,0 +1,34 @@
+// A virtual grid draws only the rows and columns in view, inside a scroller that has room for all.
+import { boxOf, scrollerOf } from '../dom';
+import type { Grid } from './types';
+
+export const offsetIn = (scroller: Element, el: Element): number => boxOf(el).top - boxOf(scroller).top + scroller.scrollTop;
+
+/** The scroller of the grid's own body, not that of the page around it. */
+export function bodyScroller(grid: Grid, axis: 'x' | 'y'): Element | undefined {
+  const cell = grid.rows[0]?.cells.findLast(Boolean);
+  const scroller = cell && scrollerOf(cell.parentElement!, axis);
+  return scroller && (grid.el.contains(scroller) || scroller.querySelectorAll('*').length < grid.el.querySelectorAll('*').length + 8) ? scroller : undefined;
+}
+
+/** The height of one row, if the scroller has room for several more than are drawn. */
+export function virtualPitch(grid: Grid, scroller: Element): number | undefined {
+  const drawn = boxOf(grid.rows.at(-1)!.el).bottom - boxOf(grid.rows[0]!.el).top;
+  const pitch = drawn / grid.rows.length;
+  const around = [...grid.totals.map((row) => row.el), ...grid.others, grid.headers[0]].reduce((sum, el) => sum + (el && scroller.contains(el) ? boxOf(el).height : 0), 0);
+  return scroller.scrollHeight - drawn - around > 3 * pitch ? pitch : undefined;
+}
+
+export function firstIndex(grid: Grid): number {
+  const scroller = bodyScroller(grid, 'y');
+  const pitch = scroller && virtualPitch(grid, scroller);
+  if (!scroller || !pitch) return 0;
+  const header = grid.headers[0] && scroller.contains(grid.headers[0]) ? boxOf(grid.headers[0]).height : 0;
+  return Math.max(0, Math.round((offsetIn(scroller, grid.rows[0]!.el) - header) / pitch));
+}
+
+/** Whether the scroller has room for columns that are not drawn. */
+export function hidesColumns(grid: Grid, scroller: Element): boolean {
+  const drawn = grid.rows[0]!.cells.reduce((sum, cell) => sum + (cell && scroller.contains(cell) ? boxOf(cell).width : 0), 0);
+  return scroller.scrollWidth - drawn > 60 + grid.columns.length * 4;
+}

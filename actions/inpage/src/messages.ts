@@ -1,0 +1,32 @@
+// What the page has to say.
+import { holds, isShown } from './dom';
+import { flashes, isMessage, LOADING } from './flashes';
+import type { Page } from './scan/page';
+import type { Run } from './scan/types';
+import { hasWords, isFigure } from './text';
+import { isPartOfWidget } from './widgets/popup';
+
+const told = new WeakMap<Element, string>();
+const verdicts = new WeakMap<Run, boolean>();
+
+/** The messages that stand on the page now. */
+export function standingMessages(page: Page): Run[] {
+  return page.runs.filter((run) => {
+    if (run.role || run.button) return false;
+    if (!verdicts.has(run)) verdicts.set(run, run.text.length > 1 && hasWords(run.text) && !isFigure(run.text) && !LOADING.test(run.text) && isMessage(run.el));
+    return verdicts.get(run);
+  });
+}
+
+/** The messages that appeared since this was last asked, however briefly. */
+export function takeMessages(page: Page): string[] {
+  const seen = flashes.splice(0).filter(({ el }) => !isPartOfWidget(el));
+  const isProse = (el: Element): boolean => !isShown(el) || page.runs.some((run) => !run.role && !run.button && holds(el, run.el));
+  const plain = seen.filter((flash) => !flash.marked && !flash.el.closest('td') && isProse(flash.el));
+  const texts = seen.filter((flash) => (flash.marked ? told.get(flash.el) !== flash.text || !isShown(flash.el) : plain.length <= 3 && plain.includes(flash))).map((flash) => flash.text);
+  for (const run of standingMessages(page)) {
+    if (told.get(run.el) !== run.text && !texts.some((text) => text.includes(run.text))) texts.push(run.text);
+    told.set(run.el, run.text);
+  }
+  return texts.slice(0, 20);
+}

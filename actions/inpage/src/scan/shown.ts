@@ -1,0 +1,44 @@
+// Values that are only displayed, such as a total, under their captions.
+import { attr, boxOf, stepsToCommon, styleOf } from '../dom';
+import { bare, endsInColon, isFigure } from '../text';
+import { look, type Captions } from './captions';
+import { newField } from './controls';
+import { isRun } from './neighbours';
+import type { Field, Run } from './types';
+
+const CELL = 'td,th,dt,dd';
+
+function readsAsCaption(run: Run): boolean {
+  return endsInColon(run.text) || run.el.closest('th,label,dt') !== null || /label|caption/i.test(attr(run.el, 'class')) || Number(styleOf(run.el).fontWeight) >= 600;
+}
+
+/** The cell after a caption's own cell, if it holds no field. An empty one is a value that is not set. */
+function valueCell(run: Run): Element | undefined {
+  const cell = run.el.closest(CELL);
+  const next = cell?.nextElementSibling;
+  return next?.matches('td,dd') && cell!.textContent.trim().length < run.text.length + 6 && !next.querySelector('input:not([type=hidden],[type=button]),select,textarea') ? next : undefined;
+}
+
+export function shownValues(captions: Captions): Field[] {
+  const fields: Field[] = [];
+  const add = (label: string, face: Element, caption: Run, run?: Run): void => {
+    caption.role = 'caption';
+    if (run) run.role = 'value';
+    fields.push({ ...newField('shown', face, caption.zone), label: bare(label), rule: 'shown', caption, run, box: run?.box ?? boxOf(face) });
+  };
+  for (const run of captions.sight.runs) {
+    if (!captions.isFree(run) || run.button || run.text.length > 40 || !/\p{L}/u.test(run.text)) continue;
+    const right = captions.near.right(run);
+    const cell = valueCell(run);
+    const value = isRun(right) && !right.role && !endsInColon(right.text) && stepsToCommon(run.el, right.el) <= 3 && (!cell || cell.contains(right.el)) ? right : undefined;
+    const inline = /^([^:：]{1,24}[:：])\s*(\S.*)$/.exec(run.text);
+    if (inline && !/\d:$/.test(inline[1]!)) {
+      add(inline[1]!, run.el, run, { ...run, text: inline[2]! });
+    } else if (value && (cell || isFigure(value.text) || (readsAsCaption(run) && look(run) !== look(value)) || endsInColon(run.text))) {
+      if (!value.button || readsAsCaption(run) || cell?.querySelector('input[type=hidden]') || cell?.contains(value.el)) add(run.text, cell ?? value.el, run, value);
+    } else if (cell && !value && (readsAsCaption(run) || cell.querySelector('input[type=hidden]')) && boxOf(cell).width > 0 && !cell.querySelector('table')) {
+      add(run.text, cell, run);
+    }
+  }
+  return fields;
+}

@@ -1,0 +1,67 @@
+// The values on the page, sent to Go as changes since the last time.
+import { shownButtons } from './find/buttons';
+import { cellField, cellText, hasFields } from './grid/cells';
+import { takeMessages } from './messages';
+import { Page } from './scan/page';
+import { valueOf } from './widgets/state';
+
+/** A list longer than this is data to read, not a form whose changes are worth reporting. */
+const FORM_ROWS = 50;
+
+/** Key, label, row and value. */
+type Entry = [string, string, number, string];
+
+export interface Snapshot {
+  /** The first of this document: it replaces what Go holds. */
+  full: boolean;
+  changed: Entry[];
+  removed: string[];
+  /** What can be used now: fields and tables that no dialog covers. Left out if it is as before. */
+  shape?: string[];
+  buttons?: string[];
+  messages: string[];
+  titles: string;
+  /** The captions of the password fields on show. */
+  passwords: string[];
+}
+
+let sent: Map<string, string> | undefined;
+let sentShape = '';
+
+function entries(page: Page, visit: (key: string, value: string, describe: () => [string, number]) => void): void {
+  for (const field of page.fields) {
+    if (field.label) visit(field.key, valueOf(field), () => [field.label, 0]);
+  }
+  for (const grid of page.grids) {
+    if (grid.rows.length > FORM_ROWS && !hasFields(grid)) continue;
+    grid.rows.forEach((row, r) => {
+      const number = r + 1 + (grid.first ?? 0);
+      grid.columns.forEach((_, column) => visit(`${grid.key}@${number}:${column}`, cellText(grid, row, column), () => [cellField(grid, r, column)?.label ?? '', number]));
+    });
+  }
+}
+
+export function snapshot({ full, buttons }: { full: boolean; buttons: boolean }): Snapshot {
+  const page = new Page();
+  const before = full ? undefined : sent;
+  const now = new Map<string, string>();
+  const changed: Entry[] = [];
+  entries(page, (key, value, describe) => {
+    now.set(key, value);
+    if (before?.get(key) !== value) changed.push([key, ...describe(), value]);
+  });
+  sent = now;
+  const usable = [...page.fields.filter((field) => field.label && !page.layers.isVeiled(field.face)), ...page.grids.filter((grid) => !page.layers.isVeiled(grid.el))];
+  const shape = usable.map((part) => part.key);
+  const same = !!before && shape.join() === sentShape;
+  sentShape = shape.join();
+  return {
+    full: !before, changed,
+    removed: before ? [...before.keys()].filter((key) => !now.has(key)) : [],
+    shape: same ? undefined : shape,
+    buttons: buttons ? shownButtons(page) : undefined,
+    messages: takeMessages(page),
+    passwords: page.fields.filter((field) => field.kind === 'password' && !page.layers.isVeiled(field.face)).map((field) => field.label),
+    titles: page.documents.map((doc) => doc.title).join('\n'),
+  };
+}

@@ -1,0 +1,111 @@
+// Waiting until the work that an action caused is done.
+import { allDocuments, attr, boxOf, classOf, isFloating, isShown, styleOf } from './dom';
+import { LOADING } from './flashes';
+import { ask } from './hooked';
+import { isVeil, layerOf } from './scan/layers';
+import { Page } from './scan/page';
+import { BUSY, PROGRESS } from './signals';
+import { textOf } from './text';
+import { arrived, touched, versionOf } from './watch';
+
+/** Masks, scripts and grace periods end without telling us, so they are looked at this often. */
+const RECHECK = 15;
+/** A "loading" sign that a page starts with and keeps this long is decoration. */
+const LOAD_MASK = 5000;
+const LOADING_NAME = /loading|spinner|busy|(^|[\s_-])wait|blockUI/i;
+
+let wake: (() => void) | undefined;
+let turn = 0;
+const onProgress = (): void => wake?.();
+const channel = new MessageChannel();
+const afterTask: (() => void)[] = [];
+channel.port1.onmessage = () => afterTask.shift()?.();
+
+/** Lets the tasks that are queued now run. Unlike a timer it is never throttled. */
+function nextTask(): Promise<void> {
+  return new Promise((done) => {
+    afterTask.push(done);
+    channel.port2.postMessage(0);
+  });
+}
+
+export const nextFrame = (): Promise<unknown> => new Promise((done) => requestAnimationFrame(done));
+
+function isLoadingSign(el: Element): boolean {
+  if (el.childElementCount > 10 || el.matches('html,body')) return false;
+  const named = LOADING_NAME.test(classOf(el) + ' ' + attr(el, 'id'));
+  const busy = attr(el, 'aria-busy') === 'true';
+  const says = el.textContent.length < 200 && LOADING.test(el.textContent.trim());
+  if (!(named || busy || says) || !isShown(el) || el.querySelector('input,button,a[href]')) return false;
+  if (busy || /^(wait|progress)$/.test(styleOf(el).cursor)) return true;
+  const text = textOf(el);
+  return (isFloating(el) || (named && says)) && (text ? LOADING.test(text) : boxOf(el).width > 100 && boxOf(el).height > 40);
+}
+
+/** A veil with nothing on it to read or use is a mask; with something, it is the shade of a dialog. */
+function isBareVeil(el: Element): boolean {
+  if (el.childElementCount > 3 || !el.isConnected || !isShown(el) || !isVeil(el) || styleOf(el).pointerEvents === 'none' || el.matches('iframe')) return false;
+  const page = new Page();
+  const things = [...page.runs.filter((run) => !LOADING.test(run.text)).map((run) => run.el), ...page.fields.map((field) => field.face), ...el.ownerDocument.querySelectorAll('iframe')];
+  const veiled = things.filter((thing) => page.layers.isVeiled(thing));
+  return veiled.length > 0 && !things.some((thing) => !veiled.includes(thing) && (thing.ownerDocument !== el.ownerDocument ? false : layerOf(thing) !== el.ownerDocument.documentElement) && isShown(thing));
+}
+
+const fetching = new WeakMap<Element, number>();
+
+/** Module loaders and JSONP fetch by adding a script. Its timing entry shows that it has arrived. */
+function isFetchingScript(el: Element): boolean {
+  if (el.localName !== 'script' || !el.isConnected || !/^https?:/.test((el as HTMLScriptElement).src)) return false;
+  if (!fetching.has(el)) {
+    const known = el.ownerDocument.defaultView!.performance.getEntriesByName((el as HTMLScriptElement).src).length > 0;
+    fetching.set(el, known ? 0 : performance.now() + LOAD_MASK);
+    for (const type of ['load', 'error']) el.addEventListener(type, () => fetching.set(el, 0));
+  }
+  return fetching.get(el)! > performance.now();
+}
+
+function isBusy(): boolean {
+  let busy = false;
+  for (const doc of allDocuments()) {
+    versionOf(doc);
+    doc.defaultView?.performance.addEventListener(PROGRESS, onProgress);
+    busy ||= ask(doc, BUSY);
+    // A person waits for a dialog to slide in. We need not.
+    for (const animation of doc.getAnimations()) {
+      if (animation.playState === 'running' && Number(animation.effect?.getComputedTiming().endTime) <= 1000) animation.finish();
+    }
+    if (!busy && performance.now() - (arrived.get(doc) ?? -Infinity) < LOAD_MASK) {
+      busy = [...doc.querySelectorAll('[class*=loading i],[id*=loading i],[aria-busy=true]')].some(isLoadingSign);
+    }
+  }
+  if (busy) return true;
+  for (const el of touched) if (isFetchingScript(el) || isLoadingSign(el) || isBareVeil(el)) return true;
+  return false;
+}
+
+/** Resolves when the page is at rest. A later call takes over from this one. */
+export async function settle(): Promise<void> {
+  const mine = ++turn;
+  for (await nextTask(); mine === turn && isBusy(); await nextTask()) {
+    await new Promise<void>((done) => {
+      const timer = setTimeout(done, RECHECK);
+      wake = () => {
+        clearTimeout(timer);
+        done();
+      };
+    });
+  }
+}
+
+/** Resolves when a document changes, or soon anyway: a value or a style can change without a trace. */
+export function nextChange(): Promise<void> {
+  return new Promise((done) => {
+    const finish = (): void => {
+      observer.disconnect();
+      done();
+    };
+    const observer = new MutationObserver(finish);
+    for (const doc of allDocuments()) observer.observe(doc, { subtree: true, childList: true, characterData: true, attributes: true });
+    setTimeout(finish, 100);
+  });
+}

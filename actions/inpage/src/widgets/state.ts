@@ -1,0 +1,146 @@
+// What a field holds, and what filling it needs to know.
+import { attr, classOf, isDisabled, isInput, isSelect, styleOf } from '../dom';
+import { idOf } from '../handles';
+import { hearsKeys } from '../hooked';
+import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
+import type { Field, Kind } from '../scan/types';
+import { textOf, tidy } from '../text';
+
+export const MASKED = '••••••';
+const ON = /(^|[\s_-])(checked|on|active|selected)(\s|$)|onswitch|[a-z]Checked/;
+const PROMPT = /^\W*(请选择|please (select|choose)|select\b.*\.\.\.|choose\b.*\.\.\.)/i;
+
+export interface FieldState {
+  id: number;
+  key: string;
+  label: string;
+  row: number;
+  kind: Kind;
+  value: string;
+  readonly: boolean;
+  disabled: boolean;
+  /** The page marks the value as wrong. */
+  invalid: boolean;
+  /** The page listens for keys here. */
+  keys: boolean;
+  /** The input's type attribute. */
+  type: string;
+  maxLength: number;
+  numeric: boolean;
+  /** It is dressed as a date field; `format` is the pattern that it advertises, if any. */
+  dated: boolean;
+  format: string;
+  /** The values of the hidden inputs that are part of the widget. */
+  carriers: string[];
+  /** Those are what gets posted, or it says that it looks values up. */
+  lookup: boolean;
+  /** The options of a native select, or the members of a group. */
+  options?: Option[];
+}
+
+export interface Option {
+  id: number;
+  text: string;
+  /** What a native option posts. */
+  code?: string;
+  chosen: boolean;
+  disabled: boolean;
+}
+
+export function isChecked(field: Field): boolean {
+  const control = field.native ?? field.face;
+  if (control.hasAttribute('aria-checked') || field.face.hasAttribute('aria-checked')) return attr(field.face, 'aria-checked') === 'true' || attr(control, 'aria-checked') === 'true';
+  return isInput(control) ? control.checked : ON.test(classOf(control));
+}
+
+/** The text box in a drawn face, if it has one. */
+export function textBoxOf(field: Field): HTMLInputElement | undefined {
+  const boxes = field.face.matches('input,textarea') ? [field.face] : [...field.face.querySelectorAll(ENTRY)];
+  return boxes.find((box) => !isSelect(box) && box.checkVisibility() && attr(box, 'role') !== 'presentation') as HTMLInputElement | undefined;
+}
+
+function drawnValue(field: Field): string {
+  const shown = textBoxOf(field)?.value || textOf(field.face).replace(/[▼▾▽⌄∨×✕]/g, '').trim();
+  return PROMPT.test(shown) ? '' : shown;
+}
+
+/** Multi-selects drawn as tags keep their choices beside an empty text box. */
+function tagsOf(field: Field): string[] {
+  const box = field.face.parentElement?.parentElement;
+  const tags = box && isInput(field.face) && field.face.readOnly ? [...box.querySelectorAll('[class*=tag i],[class*=token i],[class*=chip i]')] : [];
+  return tags.filter((tag) => !tags.some((other) => other !== tag && tag.contains(other) && textOf(other))).map(textOf).filter(Boolean);
+}
+
+export function valueOf(field: Field, reveal = false): string {
+  const control = field.native ?? field.face;
+  if (isSelect(control)) return [...control.selectedOptions].map((option) => (option.value === '' && PROMPT.test(option.text) ? '' : tidy(option.text))).join('\n');
+  switch (field.kind) {
+    case 'checkbox':
+    case 'radio':
+      return String(isChecked(field));
+    case 'radios':
+    case 'checkboxes':
+      return field.members!.filter(isChecked).map((member) => member.label).join('\n');
+    case 'file':
+      return [...((control as HTMLInputElement).files ?? [])].map((file) => file.name).join('\n');
+    case 'richtext':
+      return (editorBody(control) ?? (control as HTMLElement)).innerText.replace(/\u00a0/g, ' ').replace(/[\u200b\ufeff]/g, '').replace(/\n{2,}/g, '\n').trim();
+    case 'choice':
+      return drawnValue(field);
+    case 'shown':
+      return shownText(field);
+    case 'password':
+      return reveal || !(control as HTMLInputElement).value ? (control as HTMLInputElement).value : MASKED;
+    default:
+      return (control as HTMLInputElement).value.trim() || tagsOf(field).join('\n');
+  }
+}
+
+/** A value's cell may hold further captions and values, or a button after the value. */
+function shownText({ face, run, caption }: Field): string {
+  return run && (!face.matches('td,dd') || face.contains(caption?.el ?? null) || face.querySelector('table,a,button,b,label')) ? run.text : textOf(face);
+}
+
+export function optionsOf(field: Field): Option[] | undefined {
+  const control = field.native ?? field.face;
+  if (isSelect(control)) {
+    return [...control.options].filter((option) => !option.hidden).map((option) => ({
+      id: option.index, text: tidy(option.text), code: option.value, chosen: option.selected, disabled: option.matches(':disabled'),
+    }));
+  }
+  return field.members?.map((member) => ({ id: idOf(member.face), text: member.label, chosen: isChecked(member), disabled: isDisabled(member.native ?? member.face) }));
+}
+
+function carriersOf(field: Field): HTMLInputElement[] {
+  if (isToggle(field) || field.members || isSelect(field.native ?? field.face)) return [];
+  const widget = widgetOf(field);
+  const beside = widget === field.face ? [widget.nextElementSibling, widget.previousElementSibling].find((el) => el?.matches('input[type=hidden]')) : undefined;
+  return [...widget.querySelectorAll<HTMLInputElement>('input[type=hidden]'), ...(beside ? [beside as HTMLInputElement] : [])].slice(0, 4);
+}
+
+export const isReadonly = (field: Field): boolean => field.kind === 'shown' || field.face.matches('input[readonly],textarea[readonly],[aria-readonly=true]');
+
+export function stateOf(field: Field): FieldState {
+  const { face } = field;
+  const names = `${classOf(face)} ${attr(face, 'name')} ${attr(face, 'id')} ${classOf(face.parentElement ?? face)}`;
+  const format = /[ymd]{1,4}(\W)[ymd]{1,4}\1[ymd]{1,4}/i.exec(['placeholder', 'title', 'data-date-format', 'onclick', 'onfocus'].map((name) => attr(face, name)).join(' ') + (field.caption?.text ?? ''))?.[0] ?? '';
+  const carriers = carriersOf(field);
+  const suggests = face.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]') || /auto-?complet|suggest|lookup|combo|typeahead/i.test(classOf(face));
+  const flagged = (el: Element | null): boolean => !!el && (attr(el, 'aria-invalid') === 'true' || /invalid|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(el)));
+  return {
+    id: idOf(face), key: field.key, label: field.label, row: field.cell ? field.cell.row + 1 : 0, kind: field.kind,
+    value: valueOf(field, true),
+    readonly: isReadonly(field),
+    disabled: field.kind !== 'shown' && !field.members && isDisabled(field.native ?? face),
+    invalid: flagged(face) || (isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch),
+    keys: hearsKeys(editorBody(face) ?? face),
+    type: isInput(face) ? face.type : '',
+    maxLength: Math.max(0, (face as HTMLInputElement).maxLength ?? 0),
+    numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric/.test(attr(face, 'inputmode')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
+    dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')}`.replace(/update|validat|candidat/gi, '')),
+    format,
+    carriers: carriers.map((carrier) => carrier.value),
+    lookup: carriers.length > 0 && (suggests || (!attr(face, 'name') && carriers.some((carrier) => carrier.name)) || carriers.some((carrier) => /(^|[_.$\]a-z])(Id|ID)$|[_.$]id$/.test(carrier.name) && !carrier.value)),
+    options: optionsOf(field),
+  };
+}

@@ -1,0 +1,88 @@
+package actions
+
+import (
+	"context"
+)
+
+// menuQuery asks findMenuItem in inpage/src/api.ts.
+type menuQuery struct {
+	Label  string `json:"label"`
+	Parent int    `json:"parent"`
+	Opened bool   `json:"opened"`
+	Must   bool   `json:"must"` // a miss is an error, not null
+}
+
+func (t *Tab) followMenu(ctx context.Context, path []string) (*Effect, error) {
+	return t.act(ctx, func(ctx context.Context, effect *Effect) error {
+		item, err := t.find(ctx, "findMenuItem", path[0], menuQuery{Label: path[0], Must: true})
+		for _, label := range path[1:] {
+			if err != nil {
+				break
+			}
+			item, err = t.childItem(ctx, item, label)
+		}
+		if err != nil {
+			return err
+		}
+		effect.moved = true
+		moves := t.page.Moves()
+		err = t.clickElement(ctx, item.world, item.ID, 1)
+		t.inPlace = t.inPlace || moves == t.page.Moves()
+		return err
+	})
+}
+
+// childItem opens a menu only if its item is not on show: a click on an open one would fold it.
+func (t *Tab) childItem(ctx context.Context, parent *found, label string) (*found, error) {
+	q := menuQuery{Label: label, Parent: parent.ID}
+	look := func() (*found, error) {
+		item, err := ask[*found](ctx, parent.world, "findMenuItem", q)
+		if item != nil {
+			item.world = parent.world
+		}
+		return item, err
+	}
+	if item, err := look(); item != nil || err != nil {
+		return item, err
+	}
+	q.Opened = true
+	// The pointer comes first, since a click on a hover menu's title may lead away.
+	if !parent.Clicks {
+		if err := t.hover(ctx, parent); err != nil {
+			return nil, err
+		}
+		if item, err := look(); item != nil || err != nil {
+			return item, err
+		}
+	}
+	moves := t.page.Moves()
+	if err := t.clickElement(ctx, parent.world, parent.ID, 1); err != nil {
+		return nil, err
+	}
+	if moves != t.page.Moves() { // the submenu is a page of its own
+		return t.find(ctx, "findMenuItem", label, menuQuery{Label: label, Must: true})
+	}
+	if item, err := look(); item != nil || err != nil {
+		return item, err
+	}
+	// It may want the pointer after all.
+	if err := t.hover(ctx, parent); err != nil {
+		return nil, err
+	}
+	q.Must = true
+	return look()
+}
+
+func (t *Tab) hover(ctx context.Context, item *found) error {
+	point, err := pointOf(ctx, item.world, item.ID)
+	if err == nil {
+		point, err = t.reachable(ctx, item.world, point)
+	}
+	if err == nil {
+		err = t.page.Hover(ctx, point)
+	}
+	if err != nil {
+		return err
+	}
+	return t.settle(ctx)
+}

@@ -1,0 +1,101 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/erpclerk/erpclerk/internal/config"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// Navigate opens a page.
+type Navigate struct {
+	To string `json:"to" jsonschema:"A URL, a path (/login.pl), a page named in the site file, or a menu path (Order Entry > Sales Order)"`
+}
+
+var looksLikeURL = regexp.MustCompile(`^(/|\.\.?/|[?#]|[a-zA-Z][a-zA-Z0-9+.-]*:\S)|^[\w./~%-]+\.[a-z]{2,6}([?#].*)?$`)
+
+// Do implements Action. Its result is the page.
+func (a Navigate) Do(ctx context.Context, t *Tab) (Result, error) {
+	effect, err := t.Navigate(ctx, a.To)
+	if err != nil {
+		return nil, err
+	}
+	page := effect.Page
+	if page == nil {
+		page = blankPage(effect.Dialog)
+	}
+	for _, message := range effect.Messages {
+		if !slices.Contains(page.Messages, message) {
+			page.Messages = append(page.Messages, message)
+		}
+	}
+	page.Downloads = effect.Downloads
+	return page, nil
+}
+
+// Navigate goes to a URL, a path, a named page or a menu path.
+func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
+	to = strings.TrimSpace(to)
+	if named, ok := t.site.Pages[to]; ok {
+		to = named
+	}
+	if to == "" {
+		return nil, fault.New(fault.InvalidInput, "to is empty").WithHint("Give a URL, a path such as /, a named page, or a menu path.")
+	}
+	t.filled = ledger{}
+	if looksLikeURL.MatchString(to) {
+		return t.open(ctx, to)
+	}
+	path := mapped(strings.Split(to, ">"), func(item string) string { return t.site.Caption(strings.TrimSpace(item)) })
+	if t.opened && t.page.Dialog() == nil && t.page.Windows() == 1 {
+		effect, err := t.followMenu(ctx, path)
+		// A login made by hand may not survive going home, so the menu on show is all there is.
+		if !fault.Is(err, fault.NotFound) || t.Sent() || !t.site.Login.IsSet() {
+			return effect, err
+		}
+	}
+	if effect, err := t.open(ctx, t.Home()); err != nil {
+		return effect, err
+	}
+	return t.followMenu(ctx, path)
+}
+
+// Home is where the site's menus are.
+func (t *Tab) Home() string { return cmp.Or(t.landing, t.site.URL.String()) }
+
+// SetHome sets the address of the menus, for a site whose own URL shows the login form to everyone.
+func (t *Tab) SetHome(address string) { t.landing = address }
+
+// Address is the URL of the top document. It may hold a secret.
+func (t *Tab) Address(ctx context.Context) (address string, err error) {
+	err = t.look(ctx, func(ctx context.Context) error {
+		worlds, err := t.page.Worlds(ctx)
+		if err == nil {
+			address, err = ask[string](ctx, worlds[0], "address", nil)
+		}
+		return err
+	})
+	return address, err
+}
+
+func (t *Tab) open(ctx context.Context, to string) (*Effect, error) {
+	reference, err := url.Parse(to)
+	if err != nil {
+		return nil, fault.New(fault.InvalidInput, "%q is not a URL", to)
+	}
+	address := t.site.URL.ResolveReference(reference)
+	if !t.site.Allows(address) {
+		return nil, fault.New(fault.Denied, "%s is not an origin of the site %s", config.Origin(address), t.site.Name).
+			WithHint("Add it under origins in the site file, or with --allow-origin.")
+	}
+	t.opened, t.inPlace = true, false
+	return t.carryOn(ctx, func(ctx context.Context, effect *Effect) error {
+		effect.moved = true
+		return t.page.Open(ctx, address.String())
+	})
+}

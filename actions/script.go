@@ -1,0 +1,157 @@
+package actions
+
+import (
+	"context"
+	"slices"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// ask calls a function of inpage/src/api.ts.
+func ask[T any](ctx context.Context, world *browser.World, function string, argument any) (T, error) {
+	var answer struct {
+		Value T            `json:"value"`
+		Error *fault.Error `json:"error"`
+	}
+	if err := world.Call(ctx, function, argument, &answer); err != nil {
+		return answer.Value, err
+	}
+	if answer.Error != nil {
+		return answer.Value, answer.Error.WithWritten(fault.No)
+	}
+	return answer.Value, nil
+}
+
+// tell is ask for a function that returns nothing.
+func tell(ctx context.Context, world *browser.World, function string, argument any) error {
+	_, err := ask[any](ctx, world, function, argument)
+	return err
+}
+
+func (t *Tab) eachWorld(ctx context.Context, visit func(*browser.World) error) error {
+	worlds, err := t.page.Worlds(ctx)
+	if err != nil {
+		return err
+	}
+	for _, world := range worlds {
+		if err := visit(world); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// query is a caption as the script wants it, in the site's own words.
+type query struct {
+	Label    string `json:"label"`
+	Row      *Row   `json:"row,omitempty"`
+	Within   string `json:"within,omitempty"`
+	Selector string `json:"selector,omitempty"`
+	Act      bool   `json:"act,omitempty"` // it must be within reach
+	Words    bool   `json:"words,omitempty"` // the value is not for a check box
+}
+
+func (t *Tab) query(label string, row *Row, within string) query {
+	if row != nil && row.Cells != nil {
+		cells := map[string]Scalar{}
+		for column, text := range row.Cells {
+			cells[t.site.Caption(column)] = text
+		}
+		row = &Row{Cells: cells}
+	}
+	return query{Label: t.site.Caption(label), Row: row, Within: t.site.Caption(within), Selector: t.site.Selectors[label], Act: true}
+}
+
+// found is what a finder of the script answers.
+type found struct {
+	Rank    int           `json:"rank"`
+	Point   browser.Point `json:"point"`
+	Field   *field        `json:"field"`
+	Add     int           `json:"add"`     // the button that adds the line that was asked for
+	Buttons []string      `json:"buttons"` // all on show, before the click
+	ID      int           `json:"id"`
+	Clicks  bool          `json:"clicks"` // a menu item that opens by a click, not by the pointer
+	world   *browser.World
+}
+
+// find asks every world, and takes the one best answer. It is nil if all answered null.
+func (t *Tab) find(ctx context.Context, function, label string, argument any) (*found, error) {
+	var (
+		matches []*found
+		misses  []*fault.Error
+	)
+	err := t.eachWorld(ctx, func(world *browser.World) error {
+		match, err := ask[*found](ctx, world, function, argument)
+		if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Blocked) {
+			misses = append(misses, fault.From(err))
+			return nil
+		}
+		if match != nil {
+			match.world = world
+			matches = append(matches, match)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(matches) == 0 {
+		return nil, mergeMisses(misses)
+	}
+	slices.SortStableFunc(matches, func(a, b *found) int { return a.Rank - b.Rank })
+	if len(matches) > 1 && matches[0].Rank == matches[1].Rank {
+		return nil, fault.New(fault.Ambiguous, "%q is in %d frames", label, len(matches)).
+			WithHint("Nothing was changed. Repeat the call with within: the title of a section, or of the frame's page.")
+	}
+	return matches[0], nil
+}
+
+func mergeMisses(misses []*fault.Error) error {
+	if len(misses) == 0 {
+		return nil
+	}
+	merged := misses[0]
+	for _, miss := range misses[1:] {
+		if miss.Code == fault.Blocked {
+			return miss
+		}
+		merged.Candidates = append(merged.Candidates, miss.Candidates...)
+	}
+	return merged
+}
+
+// field is a FieldState of inpage/src/widgets/state.ts.
+type field struct {
+	ref
+	Label     string   `json:"label"`
+	Row       int      `json:"row"`
+	Kind      string   `json:"kind"`
+	Value     string   `json:"value"`
+	ReadOnly  bool     `json:"readonly"`
+	Disabled  bool     `json:"disabled"`
+	Invalid   bool     `json:"invalid"`
+	Keys      bool     `json:"keys"`
+	Type      string   `json:"type"`
+	MaxLength int      `json:"maxLength"`
+	Numeric   bool     `json:"numeric"`
+	Dated     bool     `json:"dated"`
+	Format    string   `json:"format"`
+	Carriers  []string `json:"carriers"`
+	Lookup    bool     `json:"lookup"`
+	Options   []option `json:"options"`
+}
+
+// ref names a field to the script: by its element while that lasts, else by its key.
+type ref struct {
+	ID  int    `json:"id"`
+	Key string `json:"key"`
+}
+
+type option struct {
+	ID       int    `json:"id"`
+	Text     string `json:"text"`
+	Code     string `json:"code"`
+	Chosen   bool   `json:"chosen"`
+	Disabled bool   `json:"disabled"`
+}

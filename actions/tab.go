@@ -1,0 +1,260 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/config"
+	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/secret"
+	"github.com/erpclerk/erpclerk/internal/value"
+)
+
+// Folders are where a tab reads and writes files.
+type Folders struct {
+	Uploads, Tables string
+}
+
+// Tab is a page and what has been seen and filled on it. One caller uses it at a time.
+type Tab struct {
+	// LoggingIn is set while the login flow runs, when a password prompt is no sign of a lost login.
+	LoggingIn bool
+	// Quiet leaves the page's description out of effects, for a flow, which does not read it.
+	Quiet bool
+
+	page    *browser.Page
+	site    *config.Site
+	folders Folders
+	secrets *secret.Masker
+
+	view    view
+	filled  ledger
+	tables  []*cursor
+	seen    value.Spelling // the site's formats, as its pages have shown them
+	thrown  []string       // script errors that have been told
+	menus []string // that have been told
+	landing string // see SetHome
+	used bool // see Used
+	opened  bool // it has been sent to the site
+	inPlace bool // its menus change the page without loading one, so old forms stay open
+	// typedPassword and pastLogin follow a login that the caller makes by hand.
+	typedPassword, pastLogin bool
+}
+
+// NewTab wraps a blank page.
+func NewTab(page *browser.Page, site *config.Site, folders Folders, secrets *secret.Masker) *Tab {
+	return &Tab{page: page, site: site, folders: folders, secrets: secrets}
+}
+
+// Site is the site that the tab works on.
+func (t *Tab) Site() *config.Site { return t.site }
+
+// Alive is false once the tab's page is gone.
+func (t *Tab) Alive() bool { return t.page.Alive() }
+
+// Close ends the tab's page.
+func (t *Tab) Close() { t.page.Close() }
+
+// Reusable reports whether a flow can start from the page as it stands: its menus load whole pages, and nothing is open.
+func (t *Tab) Reusable() bool {
+	return t.Alive() && !t.inPlace && t.page.Dialog() == nil && t.page.Windows() == 1
+}
+
+// Used reports whether the tab shows anything but a blank page, or the page at which its login ended.
+func (t *Tab) Used() bool { return t.used }
+
+// Sent reports whether the last action's requests reached the site, or may have.
+func (t *Tab) Sent() bool { return t.page.Traffic().Sent > 0 }
+
+type limitKey struct{}
+
+// WithLimit gives the actions under ctx another time limit than the site's.
+func WithLimit(ctx context.Context, limit time.Duration) context.Context {
+	return context.WithValue(ctx, limitKey{}, limit)
+}
+
+func (t *Tab) limit(ctx context.Context) time.Duration {
+	if limit, ok := ctx.Value(limitKey{}).(time.Duration); ok {
+		return limit
+	}
+	return t.site.Timeout
+}
+
+// look runs a read of the page under the time limit, once the page is there to be read.
+func (t *Tab) look(ctx context.Context, read func(context.Context) error) error {
+	if err := t.noDialog(); err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, t.limit(ctx))
+	defer cancel()
+	for {
+		err := t.page.AwaitLoads(limited)
+		if err == nil {
+			err = read(limited)
+		}
+		if !errors.Is(err, browser.ErrInterrupted) {
+			return t.explain(limited, err, false)
+		}
+		if err := t.noDialog(); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *Tab) noDialog() error {
+	if dialog := t.page.Dialog(); dialog != nil {
+		return fault.New(fault.Blocked, "the page waits for an answer to %q", dialog.Message).WithHint("Call answer_dialog first.")
+	}
+	return nil
+}
+
+// act runs an action that may change the page, waits for the work that it causes, and reports what changed.
+// The effect is nil only if the page could not be seen.
+func (t *Tab) act(ctx context.Context, do func(context.Context, *Effect) error) (*Effect, error) {
+	if err := t.look(ctx, t.begin); err != nil {
+		return nil, err
+	}
+	return t.carryOn(ctx, do)
+}
+
+// carryOn is act for an action that needs no page to start from.
+func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) error) (*Effect, error) {
+	ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
+	defer cancel()
+	t.page.Begin()
+	t.used = t.used || !t.LoggingIn
+	effect := &Effect{}
+	failure := do(ctx, effect)
+	if errors.Is(failure, browser.ErrInterrupted) {
+		if failure = nil; t.page.Dialog() == nil {
+			failure = fault.New(fault.Blocked, "the page changed by itself during the call").WithHint("Call read_page to see where it stands.")
+		}
+	}
+	if err := t.observe(ctx, effect); err != nil {
+		return nil, t.explain(ctx, err, true)
+	}
+	if err := t.lostRequest(); err != nil {
+		return effect, err
+	}
+	if err := t.lostLogin(ctx, effect); err != nil {
+		return effect, err
+	}
+	return effect, t.explain(ctx, failure, true)
+}
+
+// begin tells the page that an action starts, and makes sure that there is a view to compare with.
+func (t *Tab) begin(ctx context.Context) error {
+	if t.view.worlds == nil {
+		if _, err := t.refresh(ctx, false); err != nil {
+			return err
+		}
+	}
+	return t.eachWorld(ctx, func(world *browser.World) error { return world.Call(ctx, "begin", nil, nil) })
+}
+
+func (t *Tab) lostRequest() error {
+	traffic := t.page.Traffic()
+	switch {
+	case traffic.Failure == nil:
+		return nil
+	case traffic.Sent == 0:
+		return fault.New(fault.Unavailable, "the ERP cannot be reached: %s: %s", traffic.Failure.Request, traffic.Failure.Reason).
+			WithHint("Nothing was sent. Check that it is up, then call again.")
+	}
+	return fault.New(fault.Unavailable, "%s failed: %s", traffic.Failure.Request, traffic.Failure.Reason).
+		WithWritten(fault.Unknown).WithHint(hintUnknown)
+}
+
+const hintUnknown = "The ERP may have stored it. Do not repeat the action: look the record up first."
+
+// answerLimit is how long a page gets to show that it still runs.
+const answerLimit = 500 * time.Millisecond
+
+// explain turns the end of time, or of the browser, into an error that says what may have been written.
+func (t *Tab) explain(ctx context.Context, err error, acted bool) error {
+	if err == nil || ctx.Err() == nil && t.Alive() {
+		return err
+	}
+	failure := fault.From(err)
+	if failure.Code == fault.Timeout {
+		failure = fault.New(fault.Timeout, "the page was still busy after %s", t.limit(ctx))
+	}
+	probe, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerLimit)
+	defer cancel()
+	stuck := t.eachWorld(probe, func(world *browser.World) error { return world.Call(probe, "rearmKeys", nil, nil) })
+	if errors.Is(stuck, context.DeadlineExceeded) {
+		t.Close() // input that it has not handled yet must not land later
+		failure.Hint = "Its page did not answer and was closed. Call navigate to go on."
+	}
+	if acted && t.Sent() {
+		failure.Written, failure.Hint = fault.Unknown, hintUnknown
+	}
+	return failure
+}
+
+// settle waits until the page is at rest or asks a question.
+func (t *Tab) settle(ctx context.Context) error {
+	for {
+		if err := t.page.AwaitLoads(ctx); err != nil || t.page.Dialog() != nil {
+			return err
+		}
+		moves := t.page.Moves()
+		err := t.eachWorld(ctx, func(world *browser.World) error { return world.Call(ctx, "settle", nil, nil) })
+		if !errors.Is(err, browser.ErrInterrupted) && (err != nil || moves == t.page.Moves()) {
+			return err
+		}
+	}
+}
+
+// clickAt clicks a point of a world and waits for what that causes.
+func (t *Tab) clickAt(ctx context.Context, world *browser.World, point browser.Point, count int) error {
+	point, err := t.reachable(ctx, world, point)
+	if err != nil {
+		return err
+	}
+	if err := t.page.Click(ctx, point, count); err != nil {
+		return err
+	}
+	return t.settle(ctx)
+}
+
+func (t *Tab) reachable(ctx context.Context, world *browser.World, point browser.Point) (browser.Point, error) {
+	covered, err := world.Covered(ctx, point)
+	if err != nil {
+		return point, err
+	}
+	if covered {
+		return point, fault.New(fault.Blocked, "its frame is covered by a dialog or a mask").WithHint("Nothing was changed. Finish or close what is on top.")
+	}
+	return world.InWindow(ctx, point)
+}
+
+// pointOf finds where to click an element that the script has named by number.
+func pointOf(ctx context.Context, world *browser.World, element int) (browser.Point, error) {
+	point, err := ask[*browser.Point](ctx, world, "point", element)
+	if err != nil {
+		return browser.Point{}, err
+	}
+	if point == nil {
+		return browser.Point{}, fault.New(fault.NotFound, "what should be clicked has left the page")
+	}
+	return *point, nil
+}
+
+func (t *Tab) clickElement(ctx context.Context, world *browser.World, element, count int) error {
+	point, err := pointOf(ctx, world, element)
+	if err != nil {
+		return err
+	}
+	return t.clickAt(ctx, world, point, count)
+}
+
+// press sends keys and waits for what they cause.
+func (t *Tab) press(ctx context.Context, keys ...browser.Key) error {
+	if err := t.page.Press(ctx, keys...); err != nil {
+		return err
+	}
+	return t.settle(ctx)
+}

@@ -1,0 +1,146 @@
+package actions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// Limits of one read with all_pages.
+const (
+	maxPages = 2000
+	maxRows  = 100_000
+)
+
+// tablePage is a Table of inpage/src/grid/read.ts: what one page of a table holds.
+type tablePage struct {
+	Title   string     `json:"title"`
+	Key     string     `json:"key"`
+	Columns []string   `json:"columns"`
+	Rows    [][]string `json:"rows"`
+	Totals  [][]string `json:"totals"`
+	Notes   []string   `json:"notes"`
+	Others  []string   `json:"others"`
+	Stated  int        `json:"stated"`
+	Pager   struct{ Next, Previous, First, More int }
+
+	world *browser.World
+}
+
+func (t *Tab) readPage(ctx context.Context, name, key string) (page *tablePage, err error) {
+	err = t.look(ctx, func(ctx context.Context) error {
+		var misses []*fault.Error
+		page = nil
+		err := t.eachWorld(ctx, func(world *browser.World) error {
+			part, err := ask[*tablePage](ctx, world, "readTable", map[string]string{"name": name, "key": key})
+			switch {
+			case fault.Is(err, fault.NotFound):
+				misses = append(misses, fault.From(err))
+			case err != nil:
+				return err
+			case page != nil && name != "":
+				return fault.New(fault.Ambiguous, "tables in two frames go by %q", name).WithHint("Name one by a header that only it has.")
+			case page == nil || len(part.Rows)*len(part.Columns) > len(page.Rows)*len(page.Columns):
+				page, part.world = part, world
+			}
+			return nil
+		})
+		if err == nil && page == nil {
+			return mergeMisses(misses)
+		}
+		return err
+	})
+	return page, err
+}
+
+// turn clicks a pager's button and reads what comes. It is nil if the same rows came.
+func (t *Tab) turn(ctx context.Context, from *tablePage, button int, name string) (*tablePage, error) {
+	quiet := t.Quiet
+	t.Quiet = true
+	defer func() { t.Quiet = quiet }()
+	if _, err := t.act(ctx, func(ctx context.Context, _ *Effect) error { return t.clickElement(ctx, from.world, button, 1) }); err != nil {
+		return nil, err
+	}
+	page, err := t.readPage(ctx, name, from.Key)
+	if err != nil || slices.EqualFunc(page.Rows, from.Rows, slices.Equal) && page.Pager.Next != 0 == (from.Pager.Next != 0) {
+		return nil, err
+	}
+	return page, nil
+}
+
+func (t *Tab) rewind(ctx context.Context, page *tablePage, name string) (*tablePage, error) {
+	for turns := 0; page.Pager.Previous != 0 && turns < maxPages; turns++ {
+		button := page.Pager.Previous
+		if page.Pager.First != 0 && turns == 0 {
+			button = page.Pager.First
+		}
+		earlier, err := t.turn(ctx, page, button, name)
+		if err != nil {
+			return nil, err
+		}
+		if earlier == nil {
+			return t.readPage(ctx, name, page.Key) // its arrow is live on the first page too
+		}
+		page = earlier
+	}
+	return page, nil
+}
+
+func (t *Tab) readPages(ctx context.Context, name string, all bool) (*Table, error) {
+	page, err := t.readPage(ctx, name, "")
+	if err == nil && all {
+		page, err = t.rewind(ctx, page, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	table := &Table{Title: page.Title, Columns: page.Columns, Rows: page.Rows, Notes: page.Notes, Others: page.Others}
+	if all {
+		if page, err = t.readOn(ctx, table, page, name); err != nil {
+			return nil, err
+		}
+	} else if page.Pager.Next+page.Pager.Previous+page.Pager.More != 0 && (page.Stated == 0 || page.Stated > len(table.Rows)) {
+		table.Unseen = "the table has other pages; set all_pages"
+	}
+	if table.Totals = page.Totals; table.Unseen == "" && page.Stated > len(table.Rows) {
+		table.Unseen = fmt.Sprintf("the page counts %d rows, and %d were seen", page.Stated, len(table.Rows))
+	}
+	table.Complete = table.Unseen == ""
+	return table, nil
+}
+
+// readOn adds the pages that follow to the table, and returns the last.
+func (t *Tab) readOn(ctx context.Context, table *Table, page *tablePage, name string) (*tablePage, error) {
+	first := page
+	for turns := 1; page.Pager.Next+page.Pager.More != 0; turns++ {
+		if turns == maxPages || len(table.Rows) > maxRows {
+			return nil, fault.New(fault.InvalidInput, "the table has more than %d pages or %d rows", maxPages, maxRows).WithHint("Narrow it with the ERP's own search.")
+		}
+		button, grows := page.Pager.Next, page.Pager.More != 0
+		if grows {
+			button = page.Pager.More
+		}
+		next, err := t.turn(ctx, page, button, name)
+		if err != nil {
+			return nil, err
+		}
+		// An arrow may stay live on the last page, and do nothing or start over.
+		if next == nil || !grows && slices.EqualFunc(next.Rows, first.Rows, slices.Equal) {
+			if next == nil && page.Stated == 0 && len(page.Rows) == len(first.Rows) && !t.Sent() && turns == 1 && len(page.Rows)%5 == 0 {
+				table.Unseen = "its pager did not turn the page"
+			}
+			break
+		}
+		if !slices.Equal(next.Columns, table.Columns) {
+			return nil, fault.New(fault.Conflict, "page %d of the table has other columns than the first", turns+1).WithCandidates(next.Columns)
+		}
+		if grows {
+			table.Rows = table.Rows[:len(table.Rows)-len(page.Rows)]
+		}
+		table.Rows, table.Notes, page = append(table.Rows, next.Rows...), append(table.Notes, next.Notes...), next
+	}
+	return page, nil
+}

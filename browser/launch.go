@@ -1,0 +1,157 @@
+package browser
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/mxschmitt/playwright-go"
+	"go.uber.org/zap"
+
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+const installHint = "Install one (Debian: apt-get install chromium-headless-shell), or name it with --browser PATH."
+
+// installed lists the usual names and places of Chromium, Chrome and Edge, best first.
+var installed = []string{
+	"chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge",
+	"/Applications/Chromium.app/Contents/MacOS/Chromium",
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+	"/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+}
+
+// disabledFeatures extends Playwright's own list.
+var disabledFeatures = []string{
+	"DeferRendererTasksAfterInput",    // holds the page's timers until the next frame
+	"IsolateSandboxedIframes",         // see --disable-site-isolation-trials
+	"OriginAgentClusterDefaultEnable", // old portals join their frames with document.domain
+	"LocalNetworkAccessChecks",        // an ERP is on the local network, and nobody is there to answer a prompt
+}
+
+func launch(options Options) (*chromium, error) {
+	path, err := find(options)
+	if err != nil {
+		return nil, err
+	}
+	driver, err := startDriver(options.Log)
+	if err != nil {
+		return nil, err
+	}
+	process, err := startChromium(driver, path, options)
+	if err != nil {
+		_ = driver.Stop()
+	}
+	return process, err
+}
+
+// find returns the browser to start, or "" for Playwright's own download.
+func find(options Options) (string, error) {
+	if options.Path != "" {
+		path, err := exec.LookPath(options.Path)
+		if err != nil {
+			return "", fault.New(fault.Unavailable, "no browser at %s", options.Path).WithHint(installHint)
+		}
+		return filepath.Abs(path)
+	}
+	names := installed
+	if options.Headed {
+		names = names[1:] // the headless shell has no windows
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", nil
+}
+
+func driverOptions() *playwright.RunOptions {
+	// Stdout belongs to MCP.
+	return &playwright.RunOptions{SkipInstallBrowsers: true, Stdout: os.Stderr, Stderr: os.Stderr}
+}
+
+func startDriver(log *zap.Logger) (*playwright.Playwright, error) {
+	const nodeVariable = "PLAYWRIGHT_NODEJS_PATH"
+	if node, err := exec.LookPath("node"); err == nil && os.Getenv(nodeVariable) == "" {
+		if err := os.Setenv(nodeVariable, node); err != nil {
+			return nil, err
+		}
+	}
+	driver, err := playwright.Run(driverOptions())
+	if err == nil {
+		return driver, nil
+	}
+	log.Info("fetching the browser driver into the user's cache")
+	if err = fetchDriver(); err == nil {
+		driver, err = playwright.Run(driverOptions())
+	}
+	if err != nil {
+		return nil, fault.New(fault.Unavailable, "the browser driver does not start: %v", err).
+			WithHint("It needs Node 20 or later on PATH, and npm's registry on first use.")
+	}
+	return driver, nil
+}
+
+func startChromium(driver *playwright.Playwright, path string, options Options) (*chromium, error) {
+	if path == "" {
+		options.Log.Info("no Chromium, Chrome or Edge here; fetching Playwright's")
+		download := driverOptions()
+		download.SkipInstallBrowsers, download.NoInstallShell, download.Browsers = false, true, []string{"chromium"}
+		if err := playwright.Install(download); err != nil {
+			return nil, fault.New(fault.Unavailable, "no browser on this machine, and its download failed: %v", err).WithHint(installHint)
+		}
+		path = driver.Chromium.ExecutablePath()
+	}
+	pipe, err := newRelay()
+	if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	_, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
+		ExecutablePath:  &self,
+		Env:             pipe.environment(path),
+		Headless:        new(!options.Headed),
+		ChromiumSandbox: new(os.Geteuid() != 0), // Chromium has no sandbox for root
+		// erpclerk ends the browser itself, after the commits in flight.
+		HandleSIGINT: new(false), HandleSIGTERM: new(false), HandleSIGHUP: new(false),
+		Args: []string{
+			"--disable-site-isolation-trials", // one process, and so one session, for all frames of a window
+			"--disable-smooth-scrolling",
+			"--ignore-certificate-errors-spki-list=" + gatewayIdentity().fingerprint,
+			"--disable-features=" + strings.Join(disabledFeatures, ","),
+		},
+	})
+	conn := pipe.takeOver()
+	if err != nil {
+		reason, _, _ := strings.Cut(err.Error(), "Call log:")
+		return nil, fault.New(fault.Unavailable, "%s does not start: %s", path, strings.TrimSpace(reason)).WithHint(installHint)
+	}
+	return &chromium{conn: conn, stop: func() {
+		conn.close() // Chromium ends when its pipe does
+		_ = driver.Stop()
+	}}, nil
+}
+
+// fetchDriver installs the driver under a lock, since two first runs would write the same files.
+func fetchDriver() error {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(cache, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(cache, "erpclerk-driver.lock"))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock the driver's folder: %w", err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	return playwright.Install(driverOptions())
+}

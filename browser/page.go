@@ -1,0 +1,196 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// Page is a window and the pop-ups that it opened. Calls go to the newest window that is open.
+// One caller uses a page at a time; the mutex is for the browser's events.
+type Page struct {
+	context *Context
+
+	mu        sync.Mutex
+	windows   []*window
+	expected  time.Time     // until when a pop-up that was announced may still come
+	changed   chan struct{} // closed and replaced on each event that a waiter may care about
+	halted    chan struct{} // closed and replaced when calls in flight can no longer finish
+	moves     int           // counts navigations, and windows opened or closed
+	dead      bool
+	dialog    *Dialog
+	downloads map[string]string // running, by id, with their names
+	activity  Activity
+}
+
+// Activity is what the browser saw since Begin.
+type Activity struct {
+	Alerts, ScriptErrors []string
+	Downloads            []string // paths
+	Loaded               bool     // a frame or window shows another document
+	Traffic
+}
+
+func newPage(c *Context) *Page {
+	return &Page{context: c, changed: make(chan struct{}), halted: make(chan struct{}), downloads: map[string]string{}}
+}
+
+// update changes the page's state and wakes its waiters.
+func (p *Page) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// halt interrupts the calls in flight. The mutex is held.
+func (p *Page) halt() {
+	close(p.halted)
+	p.halted = make(chan struct{})
+}
+
+// until blocks until done, which runs under the mutex, is true.
+func (p *Page) until(ctx context.Context, done func() bool) error {
+	for {
+		p.mu.Lock()
+		dead, finished, changed := p.dead, done(), p.changed
+		p.mu.Unlock()
+		if dead {
+			return errGone()
+		}
+		if finished {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-p.context.process.conn.root.ended:
+			return errGone()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (p *Page) top() *window {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.windows[len(p.windows)-1]
+}
+
+func (p *Page) owns(id target.ID) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.windows, func(w *window) bool { return w.id == id })
+}
+
+// interruption returns a channel that closes when a dialog or a crash stops the page from answering.
+func (p *Page) interruption() (<-chan struct{}, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.dead {
+		return nil, errGone()
+	}
+	if p.dialog != nil {
+		return nil, ErrInterrupted
+	}
+	return p.halted, nil
+}
+
+// Alive is false once the first window, its renderer or Chromium has ended.
+func (p *Page) Alive() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.dead && p.context.Alive()
+}
+
+// Windows counts the open windows: 1 with no pop-up.
+func (p *Page) Windows() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.windows)
+}
+
+// Moves is a count that rises whenever a navigation starts or ends, or a window opens or closes.
+func (p *Page) Moves() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.moves
+}
+
+// Begin starts an action: requests from here on are its own.
+func (p *Page) Begin() { p.context.gateway.begin() }
+
+// Traffic tells what became of the action's requests so far.
+func (p *Page) Traffic() Traffic { return p.context.gateway.traffic() }
+
+// TakeActivity returns what happened since it was last taken.
+func (p *Page) TakeActivity() Activity {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	taken := p.activity
+	p.activity = Activity{}
+	taken.Traffic = p.Traffic()
+	return taken
+}
+
+// Open closes any pop-up and sends the first window to the URL. AwaitLoads waits for the document.
+func (p *Page) Open(ctx context.Context, url string) error {
+	if p.Dialog() != nil {
+		if err := p.Answer(ctx, false, ""); err != nil {
+			return err
+		}
+	}
+	for p.Windows() > 1 {
+		if err := p.ClosePopup(ctx); err != nil {
+			return err
+		}
+	}
+	w := p.top()
+	result, err := call(ctx, w.session, page.Navigate, page.NavigateParams{URL: url})
+	var refused *protocolError
+	if errors.As(err, &refused) {
+		return fault.New(fault.InvalidInput, "cannot open %s: %s", url, refused.Message)
+	}
+	if err == nil && result.ErrorText != "" && !result.IsDownload && p.Traffic().Failure == nil {
+		return fault.New(fault.Unavailable, "%s did not load: %s", withoutQuery(url), result.ErrorText)
+	}
+	return err
+}
+
+// ClosePopup closes the newest window, unless it is the first.
+func (p *Page) ClosePopup(ctx context.Context) error {
+	if p.Windows() == 1 {
+		return nil
+	}
+	w := p.top()
+	w.close()
+	return p.until(ctx, func() bool { return !slices.Contains(p.windows, w) })
+}
+
+// Close ends the page's windows, so that input still in flight cannot land.
+func (p *Page) Close() {
+	p.context.forget(p)
+	p.mu.Lock()
+	windows := slices.Clone(p.windows)
+	p.mu.Unlock()
+	limit := time.NewTimer(closeLimit)
+	defer limit.Stop()
+	for _, w := range windows {
+		w.close()
+	}
+	for _, w := range windows {
+		select {
+		case <-w.session.ended:
+		case <-limit.C:
+			return
+		}
+	}
+}

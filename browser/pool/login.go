@@ -1,0 +1,95 @@
+package pool
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/erpclerk/erpclerk/browser"
+)
+
+// account is one user of the site.
+type account struct {
+	index   int
+	turn    *semaphore.Weighted // one login at a time: a second would end the first
+	current atomic.Pointer[login]
+}
+
+// login is one successful run of the login flow.
+type login struct {
+	cookies []browser.Cookie
+	home    string
+}
+
+func newAccount(index int) *account {
+	return &account{index: index, turn: semaphore.NewWeighted(1)}
+}
+
+// logIn gives the context a login, other than the one that is known to be lost. However many contexts find
+// one login lost, only the first logs in; the others take its cookies.
+func (l *Lease[T]) logIn(ctx context.Context, lost *login) error {
+	config := l.pool.config
+	if config.Login == nil || lost == nil && l.login != nil && (config.Separate || l.login == l.account.current.Load()) {
+		return nil
+	}
+	if err := l.account.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer l.account.turn.Release(1)
+	if shared := l.account.current.Load(); !config.Separate && shared != nil && shared != lost {
+		l.login = shared
+		return l.context.ReplaceCookies(ctx, shared.cookies)
+	}
+	l.login = nil
+	l.account.current.Store(nil)
+	if err := l.context.ReplaceCookies(ctx, nil); err != nil {
+		return err
+	}
+	home, err := config.Login(ctx, l)
+	if err != nil {
+		return err
+	}
+	cookies, err := l.context.Cookies(ctx)
+	if err == nil {
+		l.login = &login{cookies: cookies, home: home}
+		l.account.current.Store(l.login)
+	}
+	return err
+}
+
+// LogInAgain replaces a login that the ERP has ended.
+func (l *Lease[T]) LogInAgain(ctx context.Context) error { return l.logIn(ctx, l.login) }
+
+// Home is the address at which the context's login ended, or empty.
+func (l *Lease[T]) Home() string {
+	if l.login == nil {
+		return ""
+	}
+	return l.login.home
+}
+
+// LoginState is how one account stands.
+type LoginState struct {
+	LoggedIn bool
+	Expires  time.Time // of its first cookie to expire; zero if none says
+}
+
+// Logins tells how each account stands.
+func (p *Pool[T]) Logins() []LoginState {
+	states := make([]LoginState, len(p.accounts))
+	for i, a := range p.accounts {
+		current := a.current.Load()
+		if current == nil {
+			continue
+		}
+		states[i].LoggedIn = true
+		for _, cookie := range current.cookies {
+			if !cookie.Expires.IsZero() && (states[i].Expires.IsZero() || cookie.Expires.Before(states[i].Expires)) {
+				states[i].Expires = cookie.Expires
+			}
+		}
+	}
+	return states
+}

@@ -1,0 +1,116 @@
+package browser
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+// Traffic is what became of the requests that an action caused. Pictures, styles and scripts do not count.
+type Traffic struct {
+	Sent         int  // reached the site, or may have
+	Posted       bool // one of them was not a GET
+	Unauthorized bool // the last answer was 401
+	Failure      *Failure
+}
+
+// Failure is the first request that got no answer, a 408 or a 5xx.
+type Failure struct {
+	Request string // method and URL, less the query, which may hold a secret
+	Reason  string
+}
+
+// exchange reports one request to the action during which it began. Its action is nil if it does not count.
+type exchange struct {
+	gateway *gateway
+	action  *Traffic
+	request *http.Request
+}
+
+var assetPath = regexp.MustCompile(`(?i)\.(js|mjs|css|map|png|gif|jpe?g|svg|ico|woff2?|ttf|eot)$`)
+
+func (g *gateway) begin() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.action = &Traffic{}
+}
+
+func (g *gateway) traffic() Traffic {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return *g.action
+}
+
+func (g *gateway) track(r *http.Request) exchange {
+	accept := r.Header.Get("Accept")
+	passive := strings.HasPrefix(accept, "image/") || strings.HasPrefix(accept, "text/css") || accept == "text/event-stream" ||
+		assetPath.MatchString(r.URL.Path) || r.Header.Get("Upgrade") != ""
+	if passive && r.Method == http.MethodGet {
+		return exchange{}
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return exchange{gateway: g, action: g.action, request: r}
+}
+
+func (e exchange) note(change func(*Traffic)) {
+	if e.action != nil {
+		e.gateway.mu.Lock()
+		defer e.gateway.mu.Unlock()
+		change(e.action)
+	}
+}
+
+func (e exchange) sent() {
+	e.note(func(t *Traffic) {
+		t.Sent++
+		t.Posted = t.Posted || e.request.Method != http.MethodGet
+	})
+}
+
+func (e exchange) answered(response *http.Response) {
+	if e.action == nil {
+		return
+	}
+	status := response.StatusCode
+	e.note(func(t *Traffic) { t.Unauthorized = status == http.StatusUnauthorized })
+	// Scripts probe for optional features, and 501 says that there is none, not that something broke.
+	probe := status == http.StatusNotImplemented && !e.isDocument()
+	if status == http.StatusRequestTimeout || status >= http.StatusInternalServerError && !probe {
+		e.failed("it answered "+response.Status, true)
+	}
+	response.Body = watchedBody{response.Body, e}
+}
+
+func (e exchange) isDocument() bool { return e.request.Header.Get("Upgrade-Insecure-Requests") != "" }
+
+func (e exchange) failed(reason string, connected bool) {
+	e.note(func(t *Traffic) {
+		// A page may name hosts that are long gone. That is harmless unless it is what the action went for.
+		stray := !connected && t.Sent > 0 && e.request.Method == http.MethodGet
+		if t.Failure == nil && !stray {
+			t.Failure = &Failure{Request: e.request.Method + " " + e.request.Host + e.request.URL.Path, Reason: reason}
+		}
+	})
+}
+
+// watchedBody reports an answer that breaks off.
+type watchedBody struct {
+	io.ReadCloser
+	exchange exchange
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) && b.exchange.request.Context().Err() == nil {
+		b.exchange.failed("its answer broke off", true)
+	}
+	return n, err
+}
+
+func withoutQuery(url string) string {
+	base, _, _ := strings.Cut(url, "?")
+	return base
+}

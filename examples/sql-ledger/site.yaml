@@ -1,0 +1,16 @@
+# SQL-Ledger 3.2. ERP_URL is the origin, such as http://127.0.0.1:8101.
+url: ${env.ERP_URL}
+accounts:
+  - user: ${env.ERP_USER}
+    password: ${env.ERP_PASSWORD}
+logged_out: {field: Password}
+login:
+  - navigate: /login.pl
+  - fill:
+      Name: ${account.user}
+      Password: ${account.password}
+  - click: Login
+# The login ends on the answer to a POST, which another context cannot open. "erp" is the dataset.
+home: /menu.pl?login=${account.user}@erp&path=bin/mozilla&action=display&main=company_logo&js=1
+# A form travels in the page, so contexts that share the user's one login can fill forms at once.
+stateless: true

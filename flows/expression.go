@@ -1,0 +1,286 @@
+package flows
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+	"github.com/shopspring/decimal"
+
+	"github.com/erpclerk/erpclerk/internal/config"
+	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/value"
+)
+
+// Values are a run's variables: texts, decimals, Dates, booleans, lists, and maps of the same. Nil is "not given".
+type Values = map[string]any
+
+// Date is a date as callers write it.
+type Date string
+
+// template is a text with ${…} in it. One that is a single ${…} keeps its value's type.
+type template struct {
+	source string
+	texts  []string // one more than there are programs
+	codes  []*vm.Program
+}
+
+// names are the variables that an expression may use at its place in a flow.
+type names map[string]bool
+
+func parseTemplate(n config.Node, known names) template {
+	t := template{source: n.Text()}
+	rest := t.source
+	for {
+		before, after, found := strings.Cut(rest, "${")
+		t.texts = append(t.texts, before)
+		if !found {
+			return t
+		}
+		end := closingBrace(after)
+		if end < 0 {
+			n.Problem("${ is not closed in %q", t.source)
+			return template{texts: []string{""}}
+		}
+		program, err := compile(after[:end], known)
+		if err != nil {
+			n.Problem("in ${%s}: %v", after[:end], err)
+		}
+		t.codes, rest = append(t.codes, program), after[end+1:]
+	}
+}
+
+func closingBrace(text string) int {
+	depth, quote := 0, rune(0)
+	for i, char := range text {
+		switch {
+		case quote != 0:
+			if char == quote && text[i-1] != '\\' {
+				quote = 0
+			}
+		case char == '"' || char == '\'':
+			quote = char
+		case char == '{':
+			depth++
+		case char == '}':
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func compile(source string, known names) (*vm.Program, error) {
+	patch := &exactArithmetic{known: known}
+	options := []expr.Option{expr.Patch(patch), expr.Env(Values{}), expr.AllowUndefinedVariables()}
+	for name, function := range functions {
+		options = append(options, expr.DisableBuiltin(name), expr.Function(name, function))
+	}
+	for name := range known { // an input may be called date, type or count
+		options = append(options, expr.DisableBuiltin(name))
+	}
+	program, err := expr.Compile(source, options...)
+	var located *file.Error
+	if errors.As(err, &located) {
+		return nil, errors.New(located.Message)
+	}
+	if err == nil && patch.unknown != "" {
+		return nil, fmt.Errorf("%q is no input, and no earlier step sets it", patch.unknown)
+	}
+	return program, err
+}
+
+// exactArithmetic sends operators through operate, so that money never passes through a float. It notes unknown names too.
+type exactArithmetic struct {
+	known   names
+	unknown string
+}
+
+func (p *exactArithmetic) Visit(node *ast.Node) {
+	operation := func(operator string, left, right ast.Node) {
+		ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: "operate"}, Arguments: []ast.Node{&ast.StringNode{Value: operator}, left, right}})
+	}
+	switch n := (*node).(type) {
+	case *ast.IdentifierNode:
+		if !p.known[n.Value] && functions[n.Value] == nil {
+			p.unknown = n.Value
+		}
+	case *ast.UnaryNode:
+		if _, literal := n.Node.(*ast.IntegerNode); n.Operator == "-" && !literal {
+			operation("-", &ast.IntegerNode{}, n.Node)
+		}
+	case *ast.BinaryNode:
+		if slices.Contains([]string{"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">="}, n.Operator) {
+			operation(n.Operator, n.Left, n.Right)
+		}
+	}
+}
+
+var functions = map[string]func(...any) (any, error){
+	"operate": func(args ...any) (any, error) { return operate(text(args[0]), args[1], args[2]) },
+	"sum": func(args ...any) (any, error) {
+		numbers, err := numbersOf(args)
+		return decimal.Sum(decimal.Zero, numbers...), err
+	},
+	"round": func(args ...any) (any, error) {
+		numbers, err := numbersOf(append(args, 0))
+		if err != nil || len(numbers) < 2 {
+			return nil, errors.New("round takes a number and its decimals")
+		}
+		places := int32(min(numbers[1].IntPart(), 20))
+		return decimal.NewFromString(numbers[0].StringFixed(places))
+	},
+	"abs": func(args ...any) (any, error) {
+		numbers, err := numbersOf(args)
+		if err != nil || len(numbers) != 1 {
+			return nil, errors.New("abs takes one number")
+		}
+		return numbers[0].Abs(), nil
+	},
+	"today": func(...any) (any, error) { return Date(time.Now().Format(time.DateOnly)), nil },
+}
+
+func numbersOf(args []any) ([]decimal.Decimal, error) {
+	if len(args) == 1 {
+		if list, ok := args[0].([]any); ok {
+			args = list
+		}
+	}
+	numbers := make([]decimal.Decimal, len(args))
+	for i, arg := range args {
+		var ok bool
+		if numbers[i], ok = numberOf(arg); !ok {
+			return nil, fmt.Errorf("%q is not a number", text(arg))
+		}
+	}
+	return numbers, nil
+}
+
+func numberOf(v any) (decimal.Decimal, bool) {
+	switch number := v.(type) {
+	case decimal.Decimal:
+		return number, true
+	case int:
+		return decimal.NewFromInt(int64(number)), true
+	case float64: // a literal, whose shortest spelling is the one that was written
+		return decimal.NewFromFloat(number), true
+	}
+	return decimal.Zero, false
+}
+
+func operate(operator string, left, right any) (any, error) {
+	a, leftIsNumber := numberOf(left)
+	b, rightIsNumber := numberOf(right)
+	order := strings.Compare(text(left), text(right))
+	if leftIsNumber && rightIsNumber {
+		order = a.Cmp(b)
+	}
+	if operator == "==" || operator == "!=" {
+		return (order == 0) == (operator == "=="), nil
+	}
+	comparable := leftIsNumber == rightIsNumber && left != nil && right != nil
+	if holds, ok := map[string]bool{"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0}[operator]; ok && comparable {
+		return holds, nil
+	}
+	if date, ok := left.(Date); ok && rightIsNumber && (operator == "+" || operator == "-") {
+		if operator == "-" {
+			b = b.Neg()
+		}
+		day, _ := value.ParseISO(string(date))
+		return Date(day.AddDate(0, 0, int(b.IntPart())).Format(time.DateOnly) + string(date)[len(time.DateOnly):]), nil
+	}
+	_, leftIsText := left.(string)
+	switch {
+	case operator == "+" && leftIsText:
+		return text(left) + text(right), nil
+	case !leftIsNumber || !rightIsNumber:
+		return nil, fmt.Errorf("%q %s %q needs two numbers", text(left), operator, text(right))
+	case operator == "+":
+		return a.Add(b), nil
+	case operator == "-":
+		return a.Sub(b), nil
+	case operator == "*":
+		return a.Mul(b), nil
+	case b.IsZero():
+		return nil, errors.New("division by zero")
+	case operator == "%":
+		return a.Mod(b), nil
+	}
+	return decimal.NewFromString(a.Div(b).String()) // without the quotient's trailing zeros
+}
+
+// text writes a value as a caller would.
+func text(v any) string {
+	if number, ok := numberOf(v); ok {
+		return value.Plain(number)
+	}
+	switch typed := v.(type) {
+	case nil:
+		return ""
+	case []any:
+		lines := make([]string, len(typed))
+		for i, item := range typed {
+			lines[i] = text(item)
+		}
+		return strings.Join(lines, "\n")
+	}
+	return fmt.Sprint(v)
+}
+
+func (t template) isSet() bool { return t.texts != nil }
+
+func (t template) value(variables Values) (any, error) {
+	if !t.isSet() {
+		return nil, nil
+	}
+	whole := t.texts[0]
+	for i, code := range t.codes {
+		result, err := expr.Run(code, variables)
+		if err != nil {
+			reason, _, _ := strings.Cut(err.Error(), "\n")
+			return nil, fault.New(fault.InvalidInput, "in %s: %s", t.source, reason)
+		}
+		if len(t.codes) == 1 && t.texts[0]+t.texts[1] == "" {
+			return result, nil
+		}
+		whole += text(result) + t.texts[i+1]
+	}
+	return whole, nil
+}
+
+func truthy(v any) bool {
+	if number, ok := numberOf(v); ok {
+		return !number.IsZero()
+	}
+	return v != false && text(v) != "" && text(v) != "false"
+}
+
+// plain turns values into what JSON shows of them: decimals become strings, so that no client rounds them.
+func plain(v any) any {
+	switch typed := v.(type) {
+	case nil, bool:
+		return v
+	case []any:
+		items := make([]any, len(typed))
+		for i, item := range typed {
+			items[i] = plain(item)
+		}
+		return items
+	case Values:
+		fields := Values{}
+		for name, field := range typed {
+			if field != nil {
+				fields[name] = plain(field)
+			}
+		}
+		return fields
+	}
+	return text(v)
+}

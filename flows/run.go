@@ -1,0 +1,220 @@
+package flows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/erpclerk/erpclerk/actions"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// Desk is the logged-in context that a run works at.
+type Desk interface {
+	// Tab returns its tab.
+	Tab(ctx context.Context) (*actions.Tab, error)
+	// SideTab opens a second page with the same login. The run closes it.
+	SideTab(ctx context.Context) (*actions.Tab, error)
+	// Recover replaces the tab after an error, and logs in again if that was the error.
+	Recover(ctx context.Context, cause error) (*actions.Tab, error)
+}
+
+// Journal makes a commit durable before it is sent. If it fails, the commit is not sent.
+type Journal interface {
+	Committing(ctx context.Context, progress Progress) error
+}
+
+// Request is what a run needs beside its flow and input.
+type Request struct {
+	Desk    Desk
+	Journal Journal
+	DryRun  bool
+	// Pictures is the start of the paths of the run's screenshots. Empty: none are taken.
+	Pictures string
+	OnStep   func(title string)
+}
+
+// errPreview ends a dry run at its first commit.
+var errPreview = errors.New("dry run")
+
+// run is one execution of a flow's steps.
+type run struct {
+	Request
+	flow      *Flow
+	tab       *actions.Tab
+	variables Values
+	figures   map[string]bool // variables that were read from the page
+
+	step     string   // the one under way
+	messages []string // all that the ERP has said
+	latest   []string // what it said to the last action, which may be gone from the page
+	started  bool     // a step has worked the page
+	lost     []actions.Overwritten
+
+	progress Progress
+	// commitStep names the step of the last commit.
+	commitStep string
+	sent     bool // a request has left since the last commit began
+	expected bool // an expect has passed since then
+}
+
+func newRun(flow *Flow, input Values, request Request) *run {
+	return &run{Request: request, flow: flow, variables: maps.Clone(input), figures: map[string]bool{}}
+}
+
+func (r *run) evaluator() *evaluator { return &evaluator{variables: r.variables} }
+
+// Run runs the flow on checked input. Whatever happens, no commit is sent twice.
+func (f *Flow) Run(ctx context.Context, input Values, request Request) Outcome {
+	ctx, cancel := context.WithTimeout(ctx, f.Limit)
+	defer cancel()
+	r := newRun(f, input, request)
+	tab, err := request.Desk.Tab(ctx)
+	for attempt := 1; err == nil; attempt++ {
+		r = newRun(f, input, request)
+		r.tab = tab
+		err = r.attempt(ctx)
+		// Before a commit, starting over is harmless.
+		if len(r.progress.Commits) > 0 || attempt > 1 || !fault.Is(err, fault.LoggedOut) && (tab.Alive() || !fault.Is(err, fault.Unavailable)) {
+			break
+		}
+		tab, err = request.Desk.Recover(ctx, err)
+	}
+	return r.conclude(context.WithoutCancel(ctx), err)
+}
+
+func (r *run) attempt(ctx context.Context) error {
+	if r.flow.HasLookup() {
+		records, err := r.lookUp(ctx)
+		if err != nil {
+			return err
+		}
+		if len(records) > 0 && !r.flow.Repeats {
+			r.step = "lookup"
+			return fault.New(fault.Conflict, "the ERP already holds this record: %s", describe(records[0])).WithHint("Nothing was entered.")
+		}
+		r.progress.Before = records
+	}
+	return r.steps(ctx, r.flow.steps)
+}
+
+// RunLogin runs a site's login steps for an account.
+func (f *Flow) RunLogin(ctx context.Context, tab *actions.Tab, account Values) (messages []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, f.Limit)
+	defer cancel()
+	r := newRun(f, Values{"account": account}, Request{})
+	r.tab = tab
+	if err := r.steps(ctx, f.steps); err != nil {
+		failure := fault.From(err)
+		failure.Message, failure.Written = fmt.Sprintf("login, at %s: %s", r.step, failure.Message), fault.No
+		return r.messages, failure
+	}
+	return r.messages, nil
+}
+
+func (r *run) steps(ctx context.Context, steps []step) error {
+	for _, s := range steps {
+		if len(r.progress.Commits) > 0 {
+			ctx = context.WithoutCancel(ctx)
+		}
+		r.step = fmt.Sprintf("%s (%s)", s.title, filepath.Base(s.place))
+		if r.OnStep != nil {
+			r.OnStep(s.title)
+		}
+		limited := ctx
+		if s.limit > 0 {
+			limited = actions.WithLimit(ctx, s.limit)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := s.action.run(limited, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// do runs an action, and turns what the ERP says into the flow's named errors.
+func (r *run) do(ctx context.Context, action actions.Action) (*actions.Effect, error) {
+	result, err := action.Do(ctx, r.tab)
+	r.started, r.sent = true, r.sent || r.tab.Sent()
+	effect, _ := result.(*actions.Effect)
+	if effect == nil {
+		return nil, err
+	}
+	if _, navigated := action.(goTo); navigated {
+		r.lost = nil
+	}
+	r.lost, r.latest = append(r.lost, effect.Lost...), effect.Messages
+	for _, message := range effect.Messages {
+		if !slices.Contains(r.messages, message) && len(r.messages) < 50 {
+			r.messages = append(r.messages, message)
+		}
+	}
+	if err != nil && fault.From(err).Written != fault.No {
+		return effect, err
+	}
+	return effect, firstOf(r.refusal(ctx, effect), err)
+}
+
+func (r *run) refusal(ctx context.Context, effect *actions.Effect) error {
+	if len(r.flow.refusals) == 0 {
+		return nil
+	}
+	said := slices.Clone(effect.Messages)
+	if effect.Dialog != nil {
+		said = append(said, effect.Dialog.Message)
+	} else if effect.Moved() {
+		// Only prose: an order whose reference happens to read like an error is not refused.
+		prose, err := r.tab.Prose(ctx)
+		if err != nil {
+			return err
+		}
+		said = append(said, prose...)
+	}
+	for _, known := range r.flow.refusals {
+		for _, message := range said {
+			if actions.Mentions(message, r.tab.Site().Caption(known.text)) {
+				failure := fault.New(fault.Rejected, "%s: the ERP says %q", known.name, message)
+				failure.Name = known.name
+				return failure
+			}
+		}
+	}
+	return nil
+}
+
+// pageText is the text on show, with the messages of the last action.
+func (r *run) pageText(ctx context.Context) (string, error) {
+	shown, err := r.tab.ShownText(ctx)
+	return strings.Join(r.latest, "\n") + "\n" + shown, err
+}
+
+func (r *run) outputs() (Values, error) {
+	e, outputs := r.evaluator(), Values{}
+	for _, output := range r.flow.outputs {
+		if outputs[output.name] = r.variables[output.name]; output.value.isSet() {
+			outputs[output.name] = e.value(output.value)
+		}
+	}
+	return outputs, e.err
+}
+
+func (r *run) screenshot(ctx context.Context, name, within string) (string, error) {
+	if r.Pictures == "" || r.tab == nil {
+		return "", nil
+	}
+	result, err := actions.Screenshot{Within: within}.Do(actions.WithLimit(ctx, 3*time.Second), r.tab)
+	if err != nil {
+		return "", err
+	}
+	path := r.Pictures + "-" + name + ".png"
+	return path, os.WriteFile(path, result.(*actions.Image).PNG, 0o600)
+}

@@ -1,0 +1,120 @@
+package flows
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/erpclerk/erpclerk/actions"
+	"github.com/erpclerk/erpclerk/internal/config"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// confirmations are the buttons of a drawn "are you sure?".
+var confirmations = []string{"OK", "Yes", "Confirm", "确定", "确认", "是"}
+
+// commitStep is the action that makes the ERP store something, with its confirm box.
+type commitStep struct {
+	label, key, confirm template
+	at                  *place
+	dialog              *expectedDialog
+}
+
+func parseCommit(p *parser, own config.Node, options config.Keys) action {
+	s := &commitStep{at: p.place(options), dialog: &expectedDialog{}}
+	if own.IsMap() {
+		own.Read(config.Keys{"key": p.into(&s.key), "field": p.into(&s.label)})
+	} else {
+		s.label = p.template(own)
+	}
+	options["dialog"], options["confirm"] = p.dialog(&s.dialog), p.into(&s.confirm)
+	switch {
+	case p.flow.ReadOnly || p.inLookup:
+		own.Problem("a read-only flow, a lookup and a login cannot commit")
+	case p.depth > 1:
+		own.Problem("a commit cannot be inside each or if: the journal must know the commits beforehand")
+	case len(p.flow.Commits) > 0 && !p.proven:
+		own.Problem("put an expect after the commit before this one, so that the journal knows that it is in")
+	}
+	p.flow.Commits, p.proven = append(p.flow.Commits, strings.TrimSpace(s.key.source+" "+s.label.source)), false
+	return s
+}
+
+func (s *commitStep) run(ctx context.Context, r *run) error {
+	e := r.evaluator()
+	before := r.beforeCommit
+	var press actions.Action = actions.Click{Label: e.text(s.label), Row: e.row(s.at), Within: e.text(s.at.within), Before: before}
+	if s.key.isSet() {
+		press = actions.PressKey{Key: e.text(s.key), Label: e.text(s.label), Row: e.row(s.at), Within: e.text(s.at.within), Before: before}
+	}
+	confirm := e.text(s.confirm)
+	if err := firstOf(e.err, ctx.Err()); err != nil {
+		return err
+	}
+	// From here on neither a caller who hangs up nor the run's time limit cuts the work short.
+	ctx = context.WithoutCancel(ctx)
+	effect, err := r.do(ctx, press)
+	if err == nil {
+		effect, err = s.dialog.answer(ctx, r, effect)
+	}
+	if err == nil && effect.Dialog != nil {
+		_, _ = actions.AnswerDialog{}.Do(ctx, r.tab) // the run fails either way
+		err = fault.New(fault.Rejected, "the ERP asked a second question: %q", effect.Dialog.Message)
+	}
+	if err == nil && confirm == "" && effect.Moved() && !r.sent {
+		confirm, err = drawnConfirmation(ctx, r)
+	}
+	if err == nil && confirm != "" {
+		_, err = r.do(ctx, actions.Click{Label: confirm})
+	}
+	r.tab.ForgetFills()
+	return err
+}
+
+// drawnConfirmation returns the button of a box that the commit's button has opened in place of sending anything.
+func drawnConfirmation(ctx context.Context, r *run) (string, error) {
+	result, err := actions.ReadPage{}.Do(ctx, r.tab)
+	if err != nil {
+		return "", err
+	}
+	buttons := result.(*actions.Page).Buttons
+	at := slices.IndexFunc(buttons, func(button string) bool {
+		return slices.ContainsFunc(confirmations, func(word string) bool { return strings.EqualFold(strings.ReplaceAll(button, " ", ""), word) })
+	})
+	if at < 0 {
+		return "", nil
+	}
+	return buttons[at], nil
+}
+
+// beforeCommit runs with the button found and within reach. Once it returns nil, the commit may have been sent.
+func (r *run) beforeCommit(ctx context.Context) error {
+	undone, err := r.tab.Undone(ctx)
+	if err != nil {
+		return err
+	}
+	if undone = append(r.lost, undone...); len(undone) > 0 {
+		var reasons []string
+		for _, one := range undone {
+			reasons = append(reasons, one.Text())
+		}
+		return fault.New(fault.Rejected, "the ERP changed what was filled: %s", strings.Join(reasons, "; ")).WithHint("It may have completed a code to another one, or reset a value.")
+	}
+	if r.DryRun {
+		return errPreview
+	}
+	if count := len(r.progress.Commits); count > 0 {
+		r.progress.Commits[count-1].State = Saved // its expect has passed
+	}
+	attempt := r.progress
+	attempt.Commits = append(slices.Clone(attempt.Commits), Commit{Name: r.flow.Commits[len(attempt.Commits)], State: Sent})
+	attempt.Figures = Values{}
+	for name := range r.figures {
+		attempt.Figures[name] = plain(r.variables[name])
+	}
+	if err := r.Journal.Committing(ctx, attempt); err != nil {
+		return err
+	}
+	r.progress, r.commitStep, r.sent, r.expected = attempt, r.step, false, false
+	return nil
+}

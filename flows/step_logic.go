@@ -1,0 +1,223 @@
+package flows
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/erpclerk/erpclerk/actions"
+	"github.com/erpclerk/erpclerk/internal/config"
+	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/value"
+)
+
+type setStep []assignment
+
+func parseSet(p *parser, own config.Node, _ config.Keys) action {
+	var s setStep
+	for _, pair := range own.Pairs() {
+		s = append(s, assignment{parseName(pair.Key), p.template(pair.Value)})
+		p.known[pair.Key.Text()] = true
+	}
+	return s
+}
+
+func (s setStep) run(_ context.Context, r *run) error {
+	e := r.evaluator()
+	for _, a := range s {
+		r.variables[a.name] = e.value(a.value)
+	}
+	return e.err
+}
+
+type eachStep struct {
+	list  template
+	item  string
+	body  config.Node
+	steps []step
+}
+
+func parseEach(p *parser, own config.Node, options config.Keys) action {
+	s := &eachStep{list: p.template(own), item: "item"}
+	options["as"] = config.Into(&s.item, parseName)
+	options["steps"] = config.Into(&s.body, config.Keep)
+	return s
+}
+
+func (s *eachStep) finish(p *parser, n config.Node) {
+	if !s.body.IsSet() {
+		n.Problem("each needs steps")
+		return
+	}
+	hadItem, hadIndex := p.known[s.item], p.known["index"]
+	p.known[s.item], p.known["index"] = true, true
+	s.steps = p.steps(s.body)
+	p.known[s.item], p.known["index"] = hadItem, hadIndex
+}
+
+func (s *eachStep) run(ctx context.Context, r *run) error {
+	given, err := s.list.value(r.variables)
+	items, isList := given.([]any)
+	if err != nil || given == nil {
+		return err
+	}
+	if !isList {
+		return fault.New(fault.InvalidInput, "%s is not a list", s.list.source)
+	}
+	item, index := r.variables[s.item], r.variables["index"]
+	defer func() { r.variables[s.item], r.variables["index"] = item, index }()
+	for i, item := range items {
+		r.variables[s.item], r.variables["index"] = item, i+1
+		if err := r.steps(ctx, s.steps); err != nil {
+			r.step = fmt.Sprintf("%s, item %d", r.step, i+1)
+			return err
+		}
+	}
+	return nil
+}
+
+// condition holds if all of its parts do.
+type condition struct {
+	that, shows, gone template
+	fields            []assignment
+}
+
+// condition reads ${…}, a text that must show, or a map of several parts.
+func (p *parser) condition(n config.Node) condition {
+	var c condition
+	if n.IsMap() {
+		n.Read(config.Keys{"that": p.into(&c.that), "shows": p.into(&c.shows), "gone": p.into(&c.gone), "fields": config.Into(&c.fields, p.assignments)})
+	} else if whole := p.template(n); len(whole.codes) == 1 && strings.Join(whole.texts, "") == "" {
+		c.that = whole
+	} else {
+		c.shows = whole
+	}
+	if c.that.source+c.shows.source+c.gone.source == "" && c.fields == nil {
+		n.Problem("the condition is empty")
+	}
+	return c
+}
+
+// unmet says which part does not hold, or nothing.
+func (c condition) unmet(ctx context.Context, r *run) (string, error) {
+	e := r.evaluator()
+	if c.that.isSet() && !truthy(e.value(c.that)) {
+		return c.that.source + " is not true" + r.figuresIn(c.that.source), e.err
+	}
+	if c.shows.isSet() || c.gone.isSet() {
+		page, err := r.pageText(ctx)
+		shows, gone := r.tab.Site().Caption(e.text(c.shows)), r.tab.Site().Caption(e.text(c.gone))
+		switch {
+		case err != nil:
+			return "", err
+		case c.shows.isSet() && (shows == "" || !actions.Mentions(page, shows)):
+			return fmt.Sprintf("the page does not show %q", shows), e.err
+		case gone != "" && actions.Mentions(page, gone):
+			return fmt.Sprintf("the page still shows %q", gone), e.err
+		}
+	}
+	for _, field := range c.fields {
+		wanted := e.value(field.value)
+		shown, err := r.tab.ReadField(ctx, field.name, nil, "")
+		if err != nil {
+			return "", err
+		}
+		spelling, err := r.tab.Spelling(ctx)
+		_, spelling.Numeric = numberOf(wanted)
+		if err != nil || !value.Same(r.tab.Site().Caption(text(wanted)), shown, spelling) {
+			return fmt.Sprintf("%s is %q, not %q", field.name, shown, text(wanted)), firstOf(e.err, err)
+		}
+	}
+	return "", e.err
+}
+
+// figuresIn lists the single values that an expression names, for the reader of its failure.
+func (r *run) figuresIn(source string) string {
+	var shown []string
+	for _, name := range slices.Sorted(maps.Keys(r.variables)) {
+		if _, isText := plain(r.variables[name]).(string); isText && strings.Contains(source, name) {
+			shown = append(shown, name+" = "+text(r.variables[name]))
+		}
+	}
+	if shown == nil {
+		return ""
+	}
+	return " (" + strings.Join(shown, ", ") + ")"
+}
+
+type ifStep struct {
+	condition
+	then, otherwise []step
+}
+
+func parseIf(p *parser, own config.Node, options config.Keys) action {
+	s := &ifStep{condition: p.condition(own)}
+	options["steps"] = config.Into(&s.then, p.steps)
+	options["else"] = config.Into(&s.otherwise, p.steps)
+	return s
+}
+
+func (s *ifStep) finish(_ *parser, n config.Node) {
+	if s.then == nil {
+		n.Problem("if needs steps")
+	}
+}
+
+func (s *ifStep) run(ctx context.Context, r *run) error {
+	unmet, err := s.unmet(ctx, r)
+	switch {
+	case err != nil:
+		return err
+	case unmet == "":
+		return r.steps(ctx, s.then)
+	}
+	return r.steps(ctx, s.otherwise)
+}
+
+type expectStep struct {
+	condition
+	message template
+	proves  bool // it is the proof of the commit before it
+}
+
+func parseExpect(p *parser, own config.Node, options config.Keys) action {
+	s := &expectStep{condition: p.condition(own), proves: p.depth == 1 && len(p.flow.Commits) > 0 && !p.inLookup}
+	options["message"] = p.into(&s.message)
+	p.proven = p.proven || s.proves
+	return s
+}
+
+func (s *expectStep) run(ctx context.Context, r *run) error {
+	unmet, err := s.unmet(ctx, r)
+	if err != nil {
+		return err
+	}
+	if unmet != "" {
+		if message := r.evaluator().text(s.message); message != "" {
+			unmet = message + ": " + unmet
+		}
+		return fault.New(fault.Rejected, "%s", unmet)
+	}
+	r.expected = r.expected || s.proves
+	return nil
+}
+
+type failStep struct {
+	message template
+	name    string
+}
+
+func parseFail(p *parser, own config.Node, options config.Keys) action {
+	s := &failStep{message: p.template(own)}
+	options["name"] = config.Into(&s.name, config.Node.Text)
+	return s
+}
+
+func (s *failStep) run(_ context.Context, r *run) error {
+	e := r.evaluator()
+	failure := fault.New(fault.Rejected, "%s", e.text(s.message))
+	failure.Name = s.name
+	return firstOf(e.err, failure)
+}

@@ -1,0 +1,61 @@
+package service
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/erpclerk/erpclerk/actions"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// Reply is the answer to a call: short text for a model, and the same facts as a JSON object.
+type Reply struct {
+	Text string
+	Data json.RawMessage
+	PNG  []byte
+	Err  *fault.Error
+
+	result actions.Result
+}
+
+func failed(err error) Reply { return replyOf(nil, err) }
+
+// replyOf puts the error first, then what happened before it.
+func replyOf(result actions.Result, err error) Reply {
+	reply := Reply{Err: fault.From(err), result: result}
+	if result != nil {
+		reply.Text, reply.Data = result.Text(), json.RawMessage(encode(result))
+		if image, ok := result.(*actions.Image); ok {
+			reply.PNG = image.PNG
+		}
+	}
+	if reply.Err == nil {
+		return reply
+	}
+	if string(reply.Data) == "{}" {
+		reply.Text = ""
+	}
+	reply.Text = strings.TrimSpace(reply.Err.Error() + "\n" + reply.Text)
+	return reply.with("error", reply.Err)
+}
+
+// with adds a field at the start of the data.
+func (r Reply) with(name string, field any) Reply {
+	data := []byte("{" + encode(name) + ":" + encode(field))
+	if rest := bytes.TrimPrefix(r.Data, []byte("{")); len(rest) > 1 && len(rest) < len(r.Data) {
+		r.Data = append(append(data, ','), rest...)
+	} else {
+		r.Data = append(data, '}')
+	}
+	return r
+}
+
+// encode writes JSON of our own types, which cannot fail.
+func encode(v any) string {
+	text, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

@@ -1,0 +1,158 @@
+package value
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Spelling is what is known of how one field writes its value.
+type Spelling struct {
+	Numeric bool // a number field: 7 is 007 there
+	Point   Point
+	Date    DateFormat
+}
+
+// Same reports whether what a page shows is the value that was wanted.
+func Same(wanted, shown string, spelling Spelling) bool {
+	if IsNumber(wanted) {
+		if same, decided := sameNumber(wanted, shown, spelling); decided {
+			return same
+		}
+	}
+	if squeeze(wanted) == squeeze(shown) {
+		return true
+	}
+	if moment, ok := ParseISO(wanted); ok {
+		return slices.ContainsFunc(ReadDate(shown, spelling.Date), func(date time.Time) bool { return date.Equal(moment) })
+	}
+	if wanted == "" {
+		number, ok := ParseNumber(shown, spelling.Point)
+		return spelling.Numeric && ok && number.IsZero()
+	}
+	return isMasked(wanted, shown) || slices.Contains(CodeAndName(shown), squeeze(wanted))
+}
+
+func sameNumber(wanted, shown string, spelling Spelling) (same, decided bool) {
+	if !spelling.Numeric && (wanted == shown || leadingZero.MatchString(wanted) || leadingZero.MatchString(shown)) {
+		return false, false // a code
+	}
+	got, ok := ParseNumber(shown, spelling.Point)
+	want, _ := ParseNumber(wanted, Dot)
+	return got.Equal(want), ok
+}
+
+// isMasked reports whether shown is wanted with the separators of an input mask put in.
+func isMasked(wanted, shown string) bool {
+	const separators = " -/()"
+	if strings.ContainsAny(wanted, separators) || !strings.ContainsAny(wanted, "0123456789") || strings.IndexAny(shown, "-/") == 0 || strings.HasSuffix(shown, "-") {
+		return false
+	}
+	return wanted == strings.Map(func(char rune) rune {
+		if strings.ContainsRune(separators, char) {
+			return -1
+		}
+		return char
+	}, shown)
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Fold is equal for texts that differ only in spacing, letter case or full-width forms.
+func Fold(text string) string { return strings.ToLower(squeeze(norm.NFKC.String(text))) }
+
+var codeShapes = []struct {
+	pattern    *regexp.Regexp
+	code, name int
+	// plainWord allows a code with no digit: brackets in front, or a strong separator, mark it as one.
+	plainWord bool
+}{
+	{regexp.MustCompile(`^[\[【(（]([^\]】)）]+)[\]】)）]\s*(\S.*)$`), 1, 2, true},
+	{regexp.MustCompile(`^(\S+?)\s*(?:--|\|)\s*(\S.*)$`), 1, 2, true},
+	{regexp.MustCompile(`^(\S+?)(?: [-–—/] |[:：]\s*)(\S.*)$`), 1, 2, false},
+	{regexp.MustCompile(`^(.*\S)\s*[\[【(（]([^\]】)）\s]+)[\]】)）]$`), 2, 1, false},
+	{regexp.MustCompile(`^(\S+) (\S.*)$`), 1, 2, false},
+	{regexp.MustCompile(`^([A-Za-z0-9.-]*\d)[-_](\p{Han}.*)$`), 1, 2, false},
+}
+
+// CodeAndName splits a text that shows a code with its name, such as "[MAT-001] Washer". For any other, it returns nil:
+// "Acme Trading" is not the code Acme.
+func CodeAndName(text string) []string {
+	for _, shape := range codeShapes {
+		parts := shape.pattern.FindStringSubmatch(squeeze(text))
+		if parts == nil {
+			continue
+		}
+		code, name := parts[shape.code], parts[shape.name]
+		if (shape.plainWord || strings.ContainsFunc(code, unicode.IsDigit)) && strings.ContainsFunc(name, unicode.IsLetter) {
+			return []string{code, name}
+		}
+	}
+	return nil
+}
+
+// Best returns the indexes of the options that the wanted text names best. An option is a list of cells.
+// The very text beats another letter case, which beats being an option's code or name. A prefix is nothing.
+func Best(wanted string, options [][]string) []int {
+	folded := Fold(wanted)
+	tests := []func(cell string) bool{
+		func(cell string) bool { return squeeze(cell) == squeeze(wanted) },
+		func(cell string) bool { return Fold(cell) == folded },
+		func(cell string) bool {
+			return slices.ContainsFunc(CodeAndName(cell), func(part string) bool { return Fold(part) == folded })
+		},
+	}
+	for _, test := range tests {
+		var found []int
+		for i, cells := range options {
+			if slices.ContainsFunc(cells, test) || len(cells) > 1 && test(strings.Join(cells, " ")) {
+				found = append(found, i)
+			}
+		}
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// ParseBool reads yes or no as people say them.
+func ParseBool(text string) (value, ok bool) {
+	switch Fold(text) {
+	case "true", "yes", "y", "on", "1", "checked", "是", "对":
+		return true, true
+	case "false", "no", "n", "off", "0", "unchecked", "否":
+		return false, true
+	}
+	return false, false
+}
+
+// Nearest returns up to count of the texts, those that share most with the wanted one first.
+func Nearest(wanted string, texts []string, count int) []string {
+	pairs := func(text string) map[[2]rune]bool {
+		set, previous := map[[2]rune]bool{}, '^'
+		for _, char := range Fold(text) {
+			set[[2]rune{previous, char}], previous = true, char
+		}
+		return set
+	}
+	own, scores := pairs(wanted), map[string]int{}
+	var distinct []string
+	for _, text := range texts {
+		if _, seen := scores[text]; seen || text == "" {
+			continue
+		}
+		distinct, scores[text] = append(distinct, text), 0
+		for pair := range pairs(text) {
+			if own[pair] {
+				scores[text]++
+			}
+		}
+	}
+	slices.SortStableFunc(distinct, func(a, b string) int { return scores[b] - scores[a] })
+	return distinct[:min(count, len(distinct))]
+}
