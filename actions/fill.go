@@ -172,6 +172,7 @@ type filling struct {
 	// offered are the options that were seen and did not match.
 	offered []string
 	listed  bool // a list opened, though perhaps an empty one
+	searched bool // leaving the field opened the ERP's search, so it did not know the text
 	several bool // more than one option is being picked
 }
 

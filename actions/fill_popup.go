@@ -224,9 +224,9 @@ func (f *filling) closePopup(ctx context.Context) error {
 	if err != nil || !seen.Open {
 		return err
 	}
-	if seen.Dialog && f.picked == nil && len(seen.Items) > 1 && f.kind != restoring && !f.listed {
+	if seen.Dialog && f.picked == nil && seen.Box != 0 && f.kind != restoring {
 		// Leaving an unclear text opens the ERP's own search. The exact line may be there.
-		f.listed = true
+		f.searched = true
 		if match, _ := f.exact(seen.Items, f.wanted); match != nil {
 			return f.take(ctx, seen, *match, f.wanted)
 		}

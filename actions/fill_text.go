@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/erpclerk/erpclerk/browser"
@@ -99,8 +100,12 @@ func (f *filling) dateFormat(site value.DateFormat) value.DateFormat {
 }
 
 func (f *filling) enterText(ctx context.Context, text string) (*field, error) {
-	if slices.Contains(nativeTypes, f.field.Type) {
-		if err := tell(ctx, f.world, "setNative", withValue{f.field.ref, text}); err != nil {
+	native := f.field.ref
+	if f.mayWantOtherFormat() && f.field.NativePicker != 0 && len(text) == len(time.DateOnly) {
+		native = ref{ID: f.field.NativePicker} // the widget then writes the date in its own format
+	}
+	if native != f.field.ref || slices.Contains(nativeTypes, f.field.Type) {
+		if err := tell(ctx, f.world, "setNative", withValue{native, text}); err != nil {
 			return nil, err
 		}
 	} else {
@@ -184,6 +189,24 @@ func (f *filling) leave(ctx context.Context) error {
 			return err
 		}
 	}
+	unpicked := f.listed && f.picked == nil
+	if err := f.closePopup(ctx); err != nil || !unpicked || f.inEditor() {
+		return err
+	}
+	return f.leaveAgain(ctx)
+}
+
+// leaveAgain is for a text that matched no suggestion. A lookup judges its text only when it is left with its list closed.
+func (f *filling) leaveAgain(ctx context.Context) error {
+	if focused, err := ask[bool](ctx, f.world, "focus", f.field.ref); err != nil || !focused {
+		return nil //nolint:nilerr // the field has gone, which reading it back reports
+	}
+	if err := f.thenSettle(ctx, f.pressDisarmed(ctx, browser.Tab)); err != nil {
+		return err
+	}
+	if err := f.blur(ctx); err != nil {
+		return err
+	}
 	return f.closePopup(ctx)
 }
 
@@ -204,12 +227,12 @@ func (f *filling) verify(before, after *field, typed string) *fault.Error {
 	switch {
 	case !f.holds(after) && !(after.Value == typed && !f.spelling.Numeric):
 		return f.refusal(after)
-	case after.Invalid && f.wanted != "":
+	case (after.Invalid || after.Flagged && !before.Flagged) && f.wanted != "":
 		if len(f.offered) > 0 {
 			return f.notOffered()
 		}
 		return fault.New(fault.Rejected, "the page marks %q in %q as not valid", after.shown(), f.field.Label)
-	case f.wanted != "" && !f.carried(before, after):
+	case f.wanted != "" && !f.carried(before, after), f.searched && f.picked == nil:
 		return f.notOffered()
 	}
 	return nil

@@ -59,10 +59,23 @@ func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 			return effect, err
 		}
 	}
-	if effect, err := t.open(ctx, t.Home()); err != nil {
-		return effect, err
+	if err := t.Restart(ctx); err != nil {
+		return nil, err
 	}
 	return t.followMenu(ctx, path)
+}
+
+// Restart loads the site's home anew.
+func (t *Tab) Restart(ctx context.Context) error {
+	if t.opened && strings.Contains(t.Home(), "#") { // else only the address would change
+		ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
+		defer cancel()
+		if err := t.page.Open(ctx, "about:blank"); err != nil {
+			return t.explain(ctx, err, false)
+		}
+	}
+	_, err := t.open(ctx, t.Home())
+	return err
 }
 
 // Home is where the site's menus are.

@@ -131,12 +131,14 @@ type field struct {
 	ReadOnly  bool     `json:"readonly"`
 	Disabled  bool     `json:"disabled"`
 	Invalid   bool     `json:"invalid"`
+	Flagged bool `json:"flagged"`
 	Keys      bool     `json:"keys"`
 	Type      string   `json:"type"`
 	MaxLength int      `json:"maxLength"`
 	Numeric   bool     `json:"numeric"`
 	Dated     bool     `json:"dated"`
 	Format    string   `json:"format"`
+	NativePicker int `json:"nativePicker"`
 	Carriers  []string `json:"carriers"`
 	Lookup    bool     `json:"lookup"`
 	Options   []option `json:"options"`

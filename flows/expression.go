@@ -57,11 +57,13 @@ func parseTemplate(n config.Node, known names) template {
 }
 
 func closingBrace(text string) int {
-	depth, quote := 0, rune(0)
+	depth, quote, escaped := 0, rune(0), false
 	for i, char := range text {
 		switch {
+		case escaped:
+			escaped = false
 		case quote != 0:
-			if char == quote && text[i-1] != '\\' {
+			if escaped = char == '\\'; char == quote {
 				quote = 0
 			}
 		case char == '"' || char == '\'':

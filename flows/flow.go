@@ -244,7 +244,7 @@ func (p *parser) lookup(n config.Node, inputs names) {
 		}
 	}
 	if fields == nil {
-		n.Problem("a lookup must end in a read_table, or in a call of a flow whose output is one table")
+		n.Problem("a lookup must end in a read_table, an each with collect, or a call of a flow whose one output is such a list")
 	}
 	if p.flow.Key == nil || p.flow.ReadOnly {
 		n.Problem("a lookup belongs to a flow that commits and has a key")

@@ -136,10 +136,16 @@ func (r *run) settle(ctx context.Context, outcome Outcome, cause error, refused 
 	records, err := r.lookUpAfter(ctx, cause)
 	commits := r.progress.Commits
 	last := &commits[len(commits)-1]
+	allSaved := last.State == Saved && len(commits) == len(r.flow.Commits)
 	record, doubt := r.newRecord(records)
 	complete := record != nil && !slices.ContainsFunc(slices.Collect(maps.Values(record)), func(field any) bool { return text(field) == "" })
 	switch {
+	case err != nil && allSaved && r.hasOutputs():
+		return r.judge(outcome, true) // expect has proven it
 	case err != nil:
+		if allSaved {
+			last.State = Sent // so that asking again fetches the outputs
+		}
 		doubt = "the lookup failed: " + fault.From(err).Message
 		if refused && !r.sent {
 			last.State = NotSaved
@@ -152,7 +158,7 @@ func (r *run) settle(ctx context.Context, outcome Outcome, cause error, refused 
 		last.State = Saved
 	case refused && (doubt == "" || record != nil):
 		last.State = NotSaved
-	case last.State == Saved && len(commits) == len(r.flow.Commits):
+	case allSaved:
 		last.State = Sent // the page said so, but the books do not
 	}
 	if record == nil && doubt == "" && last.State == Sent {
@@ -167,6 +173,11 @@ func (r *run) settle(ctx context.Context, outcome Outcome, cause error, refused 
 	return r.judge(outcome, false)
 }
 
+func (r *run) hasOutputs() bool {
+	outputs, err := r.outputs()
+	return err == nil && !slices.ContainsFunc(slices.Collect(maps.Values(outputs)), func(output any) bool { return output == nil })
+}
+
 const doubtMark = "; then "
 
 func (r *run) lookUpAfter(ctx context.Context, cause error) (records []Values, err error) {
@@ -174,6 +185,12 @@ func (r *run) lookUpAfter(ctx context.Context, cause error) (records []Values, e
 		if cause != nil {
 			if r.tab, err = r.Desk.Recover(ctx, cause); err != nil {
 				return nil, err
+			}
+		}
+		// A single-page client would answer from what it remembers, not from the books.
+		if !r.tab.Reusable() {
+			if cause = r.tab.Restart(ctx); cause != nil {
+				continue
 			}
 		}
 		if records, cause = r.lookUp(ctx); cause == nil {

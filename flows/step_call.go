@@ -57,10 +57,12 @@ func (s *callStep) records() (string, []string) {
 	if len(s.flow.outputs) != 1 || s.as != "" {
 		return "", nil
 	}
+	output := s.flow.outputs[0]
 	for _, inner := range slices.Backward(s.flow.steps) {
 		if source, ok := inner.action.(recordSource); ok {
-			_, fields := source.records()
-			return s.flow.outputs[0].name, fields
+			if variable, fields := source.records(); fields != nil && (variable == output.name || "${"+variable+"}" == output.value.source) {
+				return output.name, fields
+			}
 		}
 	}
 	return "", nil

@@ -35,14 +35,19 @@ func (s setStep) run(_ context.Context, r *run) error {
 type eachStep struct {
 	list  template
 	item  string
-	body  config.Node
 	steps []step
+	// collect names a list that gains one record, of these fields, for each item.
+	collect string
+	fields  []assignment
+
+	body, collected config.Node
 }
 
 func parseEach(p *parser, own config.Node, options config.Keys) action {
 	s := &eachStep{list: p.template(own), item: "item"}
 	options["as"] = config.Into(&s.item, parseName)
 	options["steps"] = config.Into(&s.body, config.Keep)
+	options["collect"] = config.Into(&s.collected, config.Keep)
 	return s
 }
 
@@ -54,26 +59,53 @@ func (s *eachStep) finish(p *parser, n config.Node) {
 	hadItem, hadIndex := p.known[s.item], p.known["index"]
 	p.known[s.item], p.known["index"] = true, true
 	s.steps = p.steps(s.body)
+	if s.collected.IsSet() {
+		pairs := s.collected.Pairs()
+		if len(pairs) != 1 {
+			s.collected.Problem("collect names one list, and the fields of its records")
+		}
+		for _, pair := range pairs {
+			s.fields, s.collect = p.assignments(pair.Value), p.declare(pair.Key)
+		}
+	}
 	p.known[s.item], p.known["index"] = hadItem, hadIndex
+}
+
+func (s *eachStep) records() (variable string, fields []string) {
+	for _, field := range s.fields {
+		fields = append(fields, field.name)
+	}
+	return s.collect, fields
 }
 
 func (s *eachStep) run(ctx context.Context, r *run) error {
 	given, err := s.list.value(r.variables)
 	items, isList := given.([]any)
-	if err != nil || given == nil {
+	if err != nil {
 		return err
 	}
-	if !isList {
+	if !isList && given != nil {
 		return fault.New(fault.InvalidInput, "%s is not a list", s.list.source)
 	}
 	item, index := r.variables[s.item], r.variables["index"]
 	defer func() { r.variables[s.item], r.variables["index"] = item, index }()
+	records := []any{}
 	for i, item := range items {
 		r.variables[s.item], r.variables["index"] = item, i+1
 		if err := r.steps(ctx, s.steps); err != nil {
 			r.step = fmt.Sprintf("%s, item %d", r.step, i+1)
 			return err
 		}
+		e, record := r.evaluator(), Values{}
+		for _, field := range s.fields {
+			record[field.name] = e.value(field.value)
+		}
+		if records = append(records, record); e.err != nil {
+			return e.err
+		}
+	}
+	if s.collect != "" {
+		r.variables[s.collect] = records
 	}
 	return nil
 }

@@ -146,7 +146,12 @@ func parseNavigate(p *parser, own config.Node, options config.Keys) action {
 }
 
 func parseFill(p *parser, own config.Node, options config.Keys) action {
-	fields, at := p.assignments(own), p.place(options)
+	type field struct{ caption, value template }
+	var fields []field
+	for _, pair := range own.Pairs() {
+		fields = append(fields, field{p.template(pair.Key), p.template(pair.Value)})
+	}
+	at := p.place(options)
 	return p.pageStep(options, func(e *evaluator) actions.Action {
 		var form actions.FillForm
 		for _, field := range fields {
@@ -154,7 +159,7 @@ func parseFill(p *parser, own config.Node, options config.Keys) action {
 			if given == nil {
 				continue // an optional input that was left out
 			}
-			fill := actions.Fill{Label: field.name, Value: actions.Scalar(text(given)), Row: e.row(at), Within: e.text(at.within)}
+			fill := actions.Fill{Label: e.text(field.caption), Value: actions.Scalar(text(given)), Row: e.row(at), Within: e.text(at.within)}
 			if _, isNumber := numberOf(given); isNumber {
 				fill.Type = actions.NumberValue
 			} else if _, isDate := given.(Date); isDate {

@@ -171,11 +171,14 @@ type readTableStep struct {
 	columns  []reading
 	where    []assignment
 	allPages bool
+	// emptyIf is what the ERP says in place of a table with no rows. A table that is just missing is an error.
+	emptyIf template
 }
 
 func parseReadTable(p *parser, own config.Node, options config.Keys) action {
 	s := &readTableStep{}
 	options["table"] = p.into(&s.table)
+	options["empty_if"] = p.into(&s.emptyIf)
 	options["where"] = config.Into(&s.where, p.assignments)
 	options["all_pages"] = config.Into(&s.allPages, config.Node.Bool)
 	options["columns"] = func(n config.Node) {
@@ -216,6 +219,12 @@ func (s *readTableStep) run(ctx context.Context, r *run) error {
 		return e.err
 	}
 	table, err := r.tab.ReadRows(ctx, read)
+	if said := e.text(s.emptyIf); said != "" && fault.Is(err, fault.NotFound) {
+		if empty, _ := r.tab.Shows(ctx, said); empty { // else the first error stands
+			r.variables[s.name] = []any{}
+			return nil
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -38,15 +38,17 @@ func (l *Lease[T]) logIn(ctx context.Context, lost *login) error {
 		return err
 	}
 	defer l.account.turn.Release(1)
+	if l.login != nil && lost != nil {
+		if err := l.renewContext(ctx); err != nil {
+			return err
+		}
+	}
 	if shared := l.account.current.Load(); !config.Separate && shared != nil && shared != lost {
 		l.login = shared
 		return l.context.ReplaceCookies(ctx, shared.cookies)
 	}
 	l.login = nil
 	l.account.current.Store(nil)
-	if err := l.context.ReplaceCookies(ctx, nil); err != nil {
-		return err
-	}
 	home, err := config.Login(ctx, l)
 	if err != nil {
 		return err
@@ -55,6 +57,16 @@ func (l *Lease[T]) logIn(ctx context.Context, lost *login) error {
 	if err == nil {
 		l.login = &login{cookies: cookies, home: home}
 		l.account.current.Store(l.login)
+	}
+	return err
+}
+
+// renewContext drops all that a lost login left behind. A client may keep its session in storage, not only in cookies.
+func (l *Lease[T]) renewContext(ctx context.Context) error {
+	fresh, err := l.pool.config.Browser.NewContext(ctx, l.pool.config.Profile)
+	if err == nil {
+		l.context.Close()
+		l.context, l.kept = fresh, *new(T)
 	}
 	return err
 }

@@ -26,6 +26,8 @@ type settings struct {
 	data, uploads, browser string
 	headed, json, verbose  bool
 	keepDays               int
+
+	demoERP *demoERP // with --demo, once it runs
 }
 
 func (s *settings) declare(flags *pflag.FlagSet) {
@@ -67,7 +69,7 @@ func (s *settings) withService(ctx context.Context, needsSite bool, work func(*s
 		return fault.New(fault.InvalidInput, "give one of --url URL, --config DIR and --demo")
 	case s.demo:
 		var stop func()
-		if options.Sites, options.Env, stop, err = startDemo(); err == nil {
+		if stop, err = s.startDemo(&options); err == nil {
 			defer stop()
 		}
 	case s.url != "":

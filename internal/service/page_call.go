@@ -64,7 +64,7 @@ func (s *Service) act(ctx context.Context, t *tab, action actions.Action) Reply 
 		err = t.desk.beginDraft()
 	}
 	if fresh && err == nil {
-		_, err = page.Navigate(ctx, page.Home())
+		err = page.Restart(ctx)
 		// A click that was meant for the lost page must not land on another.
 		if _, reads := action.(actions.ReadPage); err == nil && lostPage && !reads {
 			err = fault.New(fault.NotFound, "the page that this tab showed is gone, and it is at the site's start now").WithHint("Nothing was changed. Start over with navigate.")

@@ -75,7 +75,7 @@ export function describe({ within }: { within: string }): object {
   const headers = new Set(page.grids.flatMap((grid) => grid.headers));
   const buttons = page.buttons.filter((el) => inScope(el) && isShown(el) && !isDisabled(el) && !headers.has(el.closest('th,td') ?? el));
   const names = (els: Element[]): string[] => [...new Set(els.map((el) => buttonNames(el)[0] ?? '').filter((name) => hasWords(name) && name.length <= 60))];
-  const menus = buttons.filter(isInMenu);
+  const menus = buttons.filter((el) => !el.matches('button,input') && isInMenu(el));
   const messages = standingMessages(page);
   const [main] = best(page.documents.filter((doc) => doc.body?.localName === 'body'), (doc) => -(doc.defaultView!.innerWidth * doc.defaultView!.innerHeight));
   const prose = page.runs.filter((run) => !run.role && !run.button && hasWords(run.text) && !messages.includes(run) && inScope(run.el));

@@ -1,6 +1,6 @@
 // Toasts and validation messages vanish in seconds, so they are noted the moment they appear.
 import { attr, classOf, isElement, isFloating, lineage, styleOf } from './dom';
-import { hasWords, isFigure, textOf } from './text';
+import { textOf } from './text';
 
 const MESSAGE = /toast|messag|msg|alert|notif|notice|snack|flash|error|warn|invalid|success|feedback|validat|status-?bar|info-?bar/i;
 export const LOADING = /^(\W*(loading|processing|please wait|searching|saving|working|one moment)\b.{0,30}|.{0,8}(加载中|处理中|提交中|保存中|查询中|请稍[候后等]|正在).{0,20})$/i;
@@ -36,7 +36,7 @@ function consider(el: Element, fresh: boolean): void {
   const named = isMessage(el) || (!!el.firstElementChild && isMessage(el.firstElementChild));
   if (!named && (!fresh || el.querySelector('li,dd,tr,[role=option]') || el.closest('li,dd,[role=listbox]'))) return;
   const text = textOf(el).replace(/^[×✕]\s*|\s*[×✕]$/g, '');
-  if (text.length > LONGEST || !hasWords(text) || isFigure(text) || LOADING.test(text) || flashes.some((flash) => flash.text.includes(text))) return;
+  if (text.length > LONGEST || !/\p{L}/u.test(text) || LOADING.test(text) || flashes.some((flash) => flash.text.includes(text))) return;
   flashes.push({ el, text, marked: named || isFloating(el) });
 }
 

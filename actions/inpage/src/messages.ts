@@ -3,7 +3,6 @@ import { holds, isShown } from './dom';
 import { flashes, isMessage, LOADING } from './flashes';
 import type { Page } from './scan/page';
 import type { Run } from './scan/types';
-import { hasWords, isFigure } from './text';
 import { isPartOfWidget } from './widgets/popup';
 
 const told = new WeakMap<Element, string>();
@@ -13,7 +12,7 @@ const verdicts = new WeakMap<Run, boolean>();
 export function standingMessages(page: Page): Run[] {
   return page.runs.filter((run) => {
     if (run.role || run.button) return false;
-    if (!verdicts.has(run)) verdicts.set(run, run.text.length > 1 && hasWords(run.text) && !isFigure(run.text) && !LOADING.test(run.text) && isMessage(run.el));
+    if (!verdicts.has(run)) verdicts.set(run, run.text.length > 1 && /\p{L}/u.test(run.text) && !LOADING.test(run.text) && isMessage(run.el));
     return verdicts.get(run);
   });
 }

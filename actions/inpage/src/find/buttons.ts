@@ -16,7 +16,7 @@ const [TEXT, TOOLTIP, BOX, PLAIN] = [0, 2, 4, 6];
 
 /** What a button is called: its text first, then what its picture and tooltip say. */
 export function buttonNames(el: Element): string[] {
-  const own = isInput(el) ? (el.type === 'image' ? '' : el.value || (el.type === 'submit' ? 'Submit' : '')) : el.textContent.length < 400 ? textOf(el) : '';
+  const own = isInput(el) ? (el.type === 'image' ? '' : el.value || (el.type === 'submit' ? 'Submit' : '')) : el.textContent.length < 400 ? textOf(el).replace(/^[×✕]\s+|\s+[×✕]$/g, '') : '';
   const parts = own && hasWords(own) ? [el] : [el, ...[...el.querySelectorAll('img,svg,i,span')].slice(0, 3)];
   const names = [own, ...parts.flatMap((part) => ['aria-label', 'alt', 'title'].map((name) => tidy(attr(part, name))))].filter(Boolean);
   return hasWords(own) ? names : [...names.filter(hasWords), ...names.filter((name) => !hasWords(name))];

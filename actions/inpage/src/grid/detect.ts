@@ -1,6 +1,6 @@
 // Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
 import { boxOf, lineage, overlapX, stepsToCommon, styleOf } from '../dom';
-import { columnNames, headerDepth, isDeclaredHeader, isForm, isTotal, isWordy } from './header';
+import { columnNames, headerDepth, isDeclaredHeader, isForm, isLoneHeader, isTotal, isWordy } from './header';
 import { aligned, distinct, isLine, layOut, rowsOf } from './lines';
 import { firstIndex } from './virtual';
 import type { Grid, Row } from './types';
@@ -46,7 +46,7 @@ export class GridFinder {
     const head = rows.slice(start, start + depth);
     const body = rows.slice(start + depth).filter((row) => row.el.parentElement?.localName !== 'thead');
     if (!depth) {
-      if (rows.length <= 3) this.await(el, rows, false);
+      if (rows.length <= 3) this.await(el, rows, rows.length === 1 && isLoneHeader(rows[0]!));
     } else if (!body.length) {
       this.await(el, head, declared);
     } else if (!isForm(head.at(-1)!, body)) {

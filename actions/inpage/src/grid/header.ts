@@ -1,5 +1,5 @@
 // Telling a header from data, and a grid from a table that only lays a form out.
-import { attr, classOf } from '../dom';
+import { attr, classOf, styleOf } from '../dom';
 import { ENTRY } from '../scan/controls';
 import { bare, endsInColon, isFigure, textOf } from '../text';
 import { distinct, dress } from './lines';
@@ -40,6 +40,13 @@ function isPlainHeader(head: Row, body: Row[]): boolean {
   const sample = body.slice(0, 5);
   const figures = head.cells.some((_, i) => sample.every((row) => row.cells[i] && /\d/.test(textOf(row.cells[i])) && !/\d/.test(textOf(head.cells[i]!))));
   return figures && (cells.length % 2 === 1 || body.length >= 3) && !sample.some((row) => hasEntry(row.el) || distinct(row).some((cell) => endsInColon(textOf(cell))));
+}
+
+/** A row of plain cells with no rows under it is the header of an empty list if it is dressed as one. A toolbar is not. */
+export function isLoneHeader(row: Row): boolean {
+  const cells = distinct(row);
+  const look = cells[0] && dress(cells[0]);
+  return cells.length > 2 && isWordy(row) && !!look?.includes('true') && cells.every((cell) => dress(cell) === look && !hasEntry(cell) && styleOf(cell).cursor !== 'pointer' && !isFigure(textOf(cell)));
 }
 
 /** How many rows from the top are the header: more than one where a cell spans columns that the next row names. */

@@ -108,7 +108,9 @@ export class Captions {
   }
 
   private offered(run: Run | Field | undefined, field: Field): Run | undefined {
-    return this.isFree(run) && this.mayName(run, field) && !run.button?.matches('button,[role=tab],[role=button]') ? run : undefined;
+    if (!this.isFree(run) || !this.mayName(run, field)) return undefined;
+    // A caption may be a link to a lookup. But a link beside a field that names itself is just a neighbour.
+    return run.button?.matches('button,[role=tab],[role=button]') || (run.button?.matches('a') && tooltips(field).length) ? undefined : run;
   }
 
   /** The text to the left, past a currency sign or a help link. */

@@ -1,5 +1,6 @@
 // Values that are only displayed, such as a total, under their captions.
 import { attr, boxOf, stepsToCommon, styleOf } from '../dom';
+import { isMessage } from '../flashes';
 import { bare, endsInColon, isFigure } from '../text';
 import { look, type Captions } from './captions';
 import { newField } from './controls';
@@ -28,6 +29,7 @@ export function shownValues(captions: Captions): Field[] {
   };
   for (const run of captions.sight.runs) {
     if (!captions.isFree(run) || run.button || run.text.length > 40 || !/\p{L}/u.test(run.text)) continue;
+    if (!endsInColon(run.text) && !run.el.closest(CELL) && isMessage(run.el)) continue;
     const right = captions.near.right(run);
     const cell = valueCell(run);
     const value = isRun(right) && !right.role && !endsInColon(right.text) && stepsToCommon(run.el, right.el) <= 3 && (!cell || cell.contains(right.el)) ? right : undefined;

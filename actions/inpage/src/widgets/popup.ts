@@ -106,7 +106,9 @@ export function itemsIn(roots: Element[], sight: Sight): Item[] {
     const line = lineOf(run, roots);
     lines.set(line, [...(lines.get(line) ?? []), run]);
   }
-  return [...lines].map(([line, runs]) => {
+  // Around a proper list stand its title and its buttons, which are no options.
+  const proper = [...lines].filter(([line]) => line.matches(ITEM));
+  return (proper.length || sight.buttons.some((button) => button.localName === 'button') && sight.fields.length ? proper : [...lines]).map(([line, runs]) => {
     const own = (el: Element): boolean => (el.closest(ITEM) ?? line) === line || !line.matches(ITEM);
     const parts = [...line.querySelectorAll('input[type=radio],input[type=checkbox],a,button,input[type=button],i,img,span')].filter((el) => own(el) && isShown(el));
     const box = parts.find((el) => el.matches('[type=radio],[type=checkbox]'));

@@ -1,5 +1,5 @@
 // What a field holds, and what filling it needs to know.
-import { attr, classOf, isDisabled, isInput, isSelect, styleOf } from '../dom';
+import { attr, classOf, isDisabled, isInput, isSelect, isShown, styleOf } from '../dom';
 import { idOf } from '../handles';
 import { hearsKeys } from '../hooked';
 import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
@@ -21,6 +21,8 @@ export interface FieldState {
   disabled: boolean;
   /** The page marks the value as wrong. */
   invalid: boolean;
+  /** It is dressed as wrong. Unlike `invalid`, that may be left over from an earlier check. */
+  flagged: boolean;
   /** The page listens for keys here. */
   keys: boolean;
   /** The input's type attribute. */
@@ -30,6 +32,8 @@ export interface FieldState {
   /** It is dressed as a date field; `format` is the pattern that it advertises, if any. */
   dated: boolean;
   format: string;
+  /** The browser's own date input, where the widget uses one as its calendar. */
+  nativePicker: number;
   /** The values of the hidden inputs that are part of the widget. */
   carriers: string[];
   /** Those are what gets posted, or it says that it looks values up. */
@@ -125,20 +129,22 @@ export function stateOf(field: Field): FieldState {
   const names = `${classOf(face)} ${attr(face, 'name')} ${attr(face, 'id')} ${classOf(face.parentElement ?? face)}`;
   const format = /[ymd]{1,4}(\W)[ymd]{1,4}\1[ymd]{1,4}/i.exec(['placeholder', 'title', 'data-date-format', 'onclick', 'onfocus'].map((name) => attr(face, name)).join(' ') + (field.caption?.text ?? ''))?.[0] ?? '';
   const carriers = carriersOf(field);
+  const picker = [...(face.parentElement?.querySelectorAll('input[type=date]') ?? [])].find((el) => el !== face && !isShown(el));
   const suggests = face.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]') || /auto-?complet|suggest|lookup|combo|typeahead/i.test(classOf(face));
-  const flagged = (el: Element | null): boolean => !!el && (attr(el, 'aria-invalid') === 'true' || /invalid|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(el)));
   return {
     id: idOf(face), key: field.key, label: field.label, row: field.cell ? field.cell.row + 1 : 0, kind: field.kind,
     value: valueOf(field, true),
     readonly: isReadonly(field),
     disabled: field.kind !== 'shown' && !field.members && isDisabled(field.native ?? face),
-    invalid: flagged(face) || (isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch),
+    flagged: /invalid|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(face)),
+    invalid: attr(face, 'aria-invalid') === 'true' || (isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch),
     keys: hearsKeys(editorBody(face) ?? face),
     type: isInput(face) ? face.type : '',
     maxLength: Math.max(0, (face as HTMLInputElement).maxLength ?? 0),
     numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric/.test(attr(face, 'inputmode')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
     dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')}`.replace(/update|validat|candidat/gi, '')),
     format,
+    nativePicker: picker ? idOf(picker) : 0,
     carriers: carriers.map((carrier) => carrier.value),
     lookup: carriers.length > 0 && (suggests || (!attr(face, 'name') && carriers.some((carrier) => carrier.name)) || carriers.some((carrier) => /(^|[_.$\]a-z])(Id|ID)$|[_.$]id$/.test(carrier.name) && !carrier.value)),
     options: optionsOf(field),

@@ -1,0 +1,9 @@
+// Package examples builds the demo ERP's site folder into the binary.
+package examples
+
+import "embed"
+
+// Demo holds the folder demo.
+//
+//go:embed demo/*.yaml
+var Demo embed.FS
