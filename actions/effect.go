@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/erpclerk/erpclerk/browser"
 	"github.com/erpclerk/erpclerk/internal/fault"
@@ -91,7 +90,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 			}
 			effect.Page.knownMenus, t.menus = slices.Equal(t.menus, effect.Page.Menus), effect.Page.Menus
 		}
-		if effect.loaded || !slices.ContainsFunc(fresh.changed, func(change entry) bool { return !strings.Contains(change.key, "^") }) {
+		if effect.loaded || !slices.ContainsFunc(fresh.changed, func(change entry) bool { return !floats(change.key) }) {
 			return err
 		}
 	}
@@ -103,7 +102,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 		}
 		if len(effect.Changed) == maxChanged {
 			effect.MoreChanged++
-		} else if !effect.moved || change.Row == 0 && !strings.Contains(change.key, "^") && change.Value.Value != "" {
+		} else if !effect.moved || change.Row == 0 && !floats(change.key) && change.Value.Value != "" {
 			effect.Changed = append(effect.Changed, change.Value)
 		}
 	}

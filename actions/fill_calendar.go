@@ -2,6 +2,8 @@ package actions
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/value"
@@ -67,6 +69,38 @@ func (c *calendar) arrow(months int) int {
 		return c.Turns[12*step]
 	}
 	return c.Turns[step]
+}
+
+// askCalendar opens a date field as a person would. If nobody knows the field's format, it picks the date from the
+// calendar, which does: some widgets keep and post any text that is typed. It returns nil if the date is still to be typed.
+func (f *filling) askCalendar(ctx context.Context, before *field) (*field, error) {
+	if _, isDate := value.ParseISO(f.wanted); !isDate || !f.field.Dated && f.kind != DateValue || slices.Contains(nativeTypes, f.field.Type) || f.field.NativePicker != 0 {
+		return nil, nil
+	}
+	if f.spelling.Date != "" || len(f.wanted) > len(time.DateOnly) {
+		return nil, f.tab.clickElement(ctx, f.world, f.field.ID, 1)
+	}
+	seen, err := f.open(ctx)
+	if err == nil && seen.Calendar == nil && seen.Open {
+		err = f.dismiss(ctx, seen)
+	}
+	if err != nil || seen.Calendar == nil {
+		return nil, err
+	}
+	if err := f.pickDate(ctx, seen); err != nil && !fault.Is(err, fault.Rejected) {
+		return nil, err
+	}
+	f.picked = []string{}
+	defer func() { f.picked = nil }()
+	if err := f.leave(ctx); err != nil {
+		return nil, err
+	}
+	after, err := f.readBack(ctx)
+	if err != nil || f.verify(before, after, "") == nil {
+		return after, err
+	}
+	f.field.Value = after.Value
+	return nil, nil
 }
 
 // reconfirmDate is for a calendar with an OK button, under a field that was typed in. The page's own callback runs

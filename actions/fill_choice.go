@@ -67,6 +67,11 @@ func (f *filling) open(ctx context.Context) (offer, error) {
 		if seen, err = f.look(ctx); err != nil || seen.Open {
 			return seen, err
 		}
+		// A remote search shows nothing until something is typed.
+		if box, err := f.searchBox(ctx, seen); (box != nil || err != nil) && (f.field.ReadOnly || f.field.Kind == "choice") {
+			seen.Open = true
+			return seen, err
+		}
 	}
 	opener, err := ask[int](ctx, f.world, "opener", f.field.ref)
 	if err != nil || opener == 0 {

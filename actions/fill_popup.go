@@ -241,14 +241,15 @@ func (f *filling) dismiss(ctx context.Context, seen offer) error {
 	if seen.owner == nil {
 		return f.thenSettle(ctx, f.tab.page.ClosePopup(ctx))
 	}
-	ways := []func() error{
-		func() error { return tell(ctx, f.world, "clickBeside", f.field.ref) },
-		func() error { return f.tab.page.Press(ctx, browser.Escape) },
-	}
-	if seen.Dialog && seen.Cancel != 0 {
-		ways[0] = func() error { return f.tab.clickElement(ctx, seen.world, seen.Cancel, 1) }
-	} else if !seen.Dialog || len(seen.Items) < 3 && seen.Box == 0 {
-		ways = ways[:1] // Escape could close the dialog that the field is in, and a message is the caller's to answer
+	beside := func() error { return tell(ctx, f.world, "clickBeside", f.field.ref) }
+	escape := func() error { return f.tab.page.Press(ctx, browser.Escape) }
+	ways := []func() error{beside}
+	switch {
+	case seen.Dialog && seen.Cancel != 0:
+		ways = []func() error{func() error { return f.tab.clickElement(ctx, seen.world, seen.Cancel, 1) }, escape}
+	case seen.Dialog && len(seen.Items) < 3 && seen.Box == 0: // a message is the caller's to answer
+	case seen.Dialog || !floats(f.home.Key): // else Escape could close the dialog that the field is in
+		ways = append(ways, escape)
 	}
 	for _, way := range ways {
 		if err := f.thenSettle(ctx, way()); err != nil {

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,9 @@ func (f *filling) typeIn(ctx context.Context) (*field, error) {
 	if text == before.Value && !f.inEditor() && !before.Invalid && f.carried(&before, &before) {
 		return &before, nil
 	}
+	if after, err := f.askCalendar(ctx, &before); after != nil || err != nil {
+		return after, err
+	}
 	after, err := f.enterText(ctx, text)
 	if err != nil {
 		if fault.Is(err, fault.Ambiguous) || fault.Is(err, fault.NotFound) {
@@ -48,9 +52,14 @@ func (f *filling) typeIn(ctx context.Context) (*field, error) {
 	return after, nil
 }
 
+var isoShape = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+
 func (f *filling) checkFits(text string) error {
 	if limit := f.field.MaxLength; limit > 0 && len(utf16.Encode([]rune(text))) > limit && !f.field.Lookup {
 		return fault.New(fault.Rejected, "%q takes at most %d characters, so the ERP would cut the value", f.field.Label, limit).WithHint("Nothing was changed.")
+	}
+	if _, real := value.ParseISO(f.wanted); !real && f.field.Dated && isoShape.MatchString(f.wanted) && f.kind != restoring {
+		return fault.New(fault.InvalidInput, "there is no such date as %s", f.wanted).WithHint("Nothing was changed.")
 	}
 	if strings.ContainsAny(text, "\r\n") && f.field.Kind != "textarea" && f.field.Kind != "richtext" {
 		return fault.New(fault.InvalidInput, "%q takes one line", f.field.Label).WithHint("Nothing was changed.")

@@ -49,7 +49,7 @@ func (l *ledger) check(now view, clicked bool) (changed []Overwritten, blanked b
 	// What was filled in a dialog or a pop-up ends with it.
 	l.fills = slices.DeleteFunc(l.fills, func(entry fill) bool {
 		_, present := now.value(entry.key)
-		return entry.depth > now.depth || entry.depth == now.depth && strings.Contains(entry.key, "^") && !present
+		return entry.depth > now.depth || entry.depth == now.depth && floats(entry.key) && !present
 	})
 	var (
 		reverted, compared int

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/erpclerk/erpclerk/browser"
 )
@@ -25,6 +26,9 @@ type worldView struct {
 	titles    string
 	passwords []string
 }
+
+// floats reports whether a key is that of something in a dialog. See assignKeys in inpage/src/scan/page.ts.
+func floats(key string) bool { return strings.Contains(key, "^") }
 
 // snapshot is a Snapshot of inpage/src/snapshot.ts.
 type snapshot struct {

@@ -1,7 +1,7 @@
 // Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
 import { boxOf, lineage, overlapX, stepsToCommon, styleOf } from '../dom';
 import { columnNames, headerDepth, isDeclaredHeader, isForm, isLoneHeader, isTotal, isWordy } from './header';
-import { aligned, distinct, isLine, layOut, rowsOf } from './lines';
+import { aligned, distinct, isLine, layOut, partsOf, rowsOf } from './lines';
 import { firstIndex } from './virtual';
 import type { Grid, Row } from './types';
 
@@ -90,10 +90,10 @@ export class GridFinder {
         grid.others.push(row.el);
       } else {
         grid.rows.push(row);
-        this.dataRows.add(row.el);
+        for (const part of partsOf(row.el)) this.dataRows.add(part);
       }
     });
-    for (const row of head) this.headerRows.add(row.el);
+    for (const part of head.flatMap((row) => partsOf(row.el))) this.headerRows.add(part);
     this.grids.push(grid);
     return grid;
   }

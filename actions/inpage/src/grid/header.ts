@@ -70,12 +70,15 @@ export function isForm(head: Row, body: Row[]): boolean {
   return sections || sample.some(nested) || sample.some(recaptioned);
 }
 
+/** The place of a frozen column keeps its header's text, unseen. */
+const headerText = (cell: Element): string => textOf(cell) || (cell.firstElementChild && styleOf(cell.firstElementChild).visibility === 'hidden' ? cell.textContent : '');
+
 /** A merged header's levels are joined: "Received Qty". */
 export function columnNames(head: Row[]): string[] {
   const count = Math.max(...head.map((row) => row.cells.length));
   return Array.from({ length: count }, (_, i) => {
     const levels = [...new Set(head.map((row) => row.cells[i]))];
-    return levels.map((cell) => (cell ? bare(textOf(cell).replace(/[↑↓▲▼]/g, '')) || bare(attr(cell, 'title')) : '')).filter(Boolean).join(' ');
+    return levels.map((cell) => (cell ? bare(headerText(cell).replace(/[↑↓▲▼]/g, '')) || bare(attr(cell, 'title')) : '')).filter(Boolean).join(' ');
   });
 }
 

@@ -8,10 +8,18 @@ const MAX_COLUMNS = 1000;
 
 const isTableRow = (el: Element): el is HTMLTableRowElement => el.localName === 'tr';
 
+/** For a row that is drawn in several parts, frozen and scrolling: all of them, by the first. */
+const rowParts = new WeakMap<Element, Element[]>();
+export const partsOf = (row: Element): Element[] => rowParts.get(row) ?? [row];
+
 export function cellsOf(row: Element): Element[] {
   const cells: Element[] = [];
-  for (let cell = row.firstElementChild; cell; cell = cell.nextElementSibling) {
-    if (cell.checkVisibility() && (!isTableRow(row) || cell.localName === 'td' || cell.localName === 'th')) cells.push(cell);
+  for (const part of partsOf(row)) {
+    const start = cells.length;
+    for (let cell = part.firstElementChild; cell; cell = cell.nextElementSibling) {
+      if (cell.checkVisibility() && (!isTableRow(part) || cell.localName === 'td' || cell.localName === 'th')) cells.push(cell);
+    }
+    if (!isTableRow(part) && cells[start] && styleOf(cells[start]).position === 'absolute') cells.push(...cells.splice(start).sort((a, b) => boxOf(a).left - boxOf(b).left));
   }
   return cells;
 }
@@ -27,11 +35,20 @@ export function rowsOf(el: Element): Element[] | undefined {
   else return undefined;
   if (rows.length > MAX_ROWS) throw new Refusal(`a table has ${rows.length} rows, and at most ${MAX_ROWS} are read`);
   rows = rows.filter(isDrawn);
-  // Virtual grids reuse their rows in any order, and place them by coordinates.
-  if (rows.length && styleOf(rows.at(-1)!).position === 'absolute') {
-    return rows.map((row) => ({ row, top: boxOf(row).top })).sort((a, b) => a.top - b.top).map(({ row }) => row);
+  return rows.length && styleOf(rows.at(-1)!).position === 'absolute' ? byPlace(rows) : rows;
+}
+
+/** Virtual grids reuse their rows in any order, and place them by coordinates, some of them behind the header. */
+function byPlace(rows: Element[]): Element[] {
+  const lines = new Map<number, Element[]>();
+  for (const row of rows) {
+    const place = Math.round(boxOf(row).top) - (row.querySelector('[role=columnheader]') ? 1e9 : 0);
+    lines.set(place, [...(lines.get(place) ?? []), row]);
   }
-  return rows;
+  return [...lines].sort(([a], [b]) => a - b).map(([, parts]) => {
+    rowParts.set(parts[0]!, parts);
+    return parts[0]!;
+  });
 }
 
 /** Children that are each a line of the same number of cells, side by side, starting at the same places. */

@@ -1,4 +1,6 @@
 // Scrolling through a grid that draws only what is in view, or that loads more at its end.
+import { boxOf } from '../dom';
+import { LOADING } from '../flashes';
 import { Problem } from '../find/query';
 import { Refusal } from '../refusal';
 import { Page } from '../scan/page';
@@ -12,13 +14,32 @@ export interface View {
   scroll: number;
 }
 
-async function scrollTo(grid: Grid, scroller: Element, position: ScrollToOptions): Promise<Grid> {
+/** True if rows with text fill the scroller's view. Then whatever timers the scroll has started bring nothing new. */
+function fillsView(grid: Grid, scroller: Element): boolean {
+  const view = boxOf(scroller);
+  const cells = grid.rows.at(-1)?.cells.filter((cell) => !!cell).filter((cell) => scroller.contains(cell)).map(boxOf) ?? [];
+  const [first, last] = [grid.rows[0], grid.rows.at(-1)];
+  if (!first || !last || !cells.length) return false;
+  const across = scroller.scrollWidth <= scroller.clientWidth + 2 || (cells[0]!.left <= view.left + 2 && cells.at(-1)!.right >= view.left + scroller.clientWidth - 2);
+  const down = scroller.scrollHeight <= scroller.clientHeight + 2 || (boxOf(first.el).top <= view.top + 2 && boxOf(last.el).bottom >= view.top + scroller.clientHeight - 2);
+  const written = grid.rows.every((row) => row.el.textContent.trim() && !LOADING.test(row.el.textContent));
+  return across && down && written && grid.rows.every((row) => row.cells.length === grid.columns.length);
+}
+
+/** With `hurry`, it waits no longer than the rows take to be drawn. */
+async function scrollTo(grid: Grid, scroller: Element, position: ScrollToOptions, hurry = false): Promise<Grid> {
+  const redrawn = (): Grid | undefined => new Page().grids.find((other) => other.rows[0]?.cells.some((cell) => cell && scroller.contains(cell)));
   scroller.scrollTo({ ...position, behavior: 'instant' });
   await nextFrame(); // the page hears of a scroll with the next frame
+  for (let frames = 0; hurry && frames < 4; frames++) {
+    await nextFrame();
+    const early = redrawn();
+    if (early && fillsView(early, scroller)) return early;
+  }
   await settle();
-  const redrawn = new Page().grids.find((other) => other.key === grid.key || other.rows.some((row) => scroller.contains(row.cells.findLast(Boolean) ?? null)));
-  if (!redrawn) throw new Problem('not_found', 'the table went away while it was scrolled');
-  return redrawn;
+  const late = redrawn();
+  if (!late) throw new Problem('not_found', 'the table went away while it was scrolled');
+  return late;
 }
 
 export interface Swept {
@@ -43,7 +64,7 @@ export async function sweep(start: Grid, visit: (view: View, indexes: number[]) 
     if ((await visit({ grid, scroll: scroller?.scrollTop ?? 0 }, grid.rows.map((_, i) => first + i))) || !scroller || (last && !grew)) break;
     const before = scroller.scrollTop;
     const top = virtual ? before + scroller.clientHeight * 0.85 : scroller.scrollHeight;
-    grid = await scrollTo(grid, scroller, { top });
+    grid = await scrollTo(grid, scroller, { top }, virtual && top < scroller.scrollHeight - scroller.clientHeight);
     last = scroller.scrollTop <= before || scroller.scrollTop + scroller.clientHeight >= scroller.scrollHeight - 2;
   }
   return {
@@ -65,11 +86,11 @@ export async function sweepSideways(start: Grid, visit: (grid: Grid) => boolean)
   let grid = start;
   const scroller = bodyScroller(grid, 'x');
   if (!scroller || !hidesColumns(grid, scroller)) return visit(grid);
-  for (let left = 0; left < scroller.scrollWidth - scroller.clientWidth * 0.4; left += scroller.clientWidth * 0.6) {
-    grid = await scrollTo(grid, scroller, { left });
+  for (let left = 0; left < scroller.scrollWidth - scroller.clientWidth * 0.1; left += scroller.clientWidth * 0.9) {
+    grid = await scrollTo(grid, scroller, { left }, true);
     if (visit(grid)) return true;
   }
-  await scrollTo(grid, scroller, { left: 0 });
+  await scrollTo(grid, scroller, { left: 0 }, true);
   return false;
 }
 

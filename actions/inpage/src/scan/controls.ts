@@ -1,11 +1,11 @@
 // Which elements are fields. One widget is one field: its hidden original and its drawn face are grouped.
-import { attr, boxOf, classOf, documentIn, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
+import { attr, boxOf, classOf, documentIn, isFrame, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
 import { textOf } from '../text';
 import type { Field, Kind, Zone } from './types';
 
 export const ENTRY = 'input:not([type=hidden],[type=submit],[type=button],[type=image],[type=reset]),select,textarea';
 const DRAWN_CHOICE = /(^|[\s_-])(select|combo|combobox|dropdown|picker|cascader|chooser)([\s_-]|$)|[a-z](Select|Combo|ComboBox|Dropdown)(\s|$)/;
-const DRAWN_TOGGLE = /(^|[\s_-])(switch|checkbox)(\s|$)/;
+const DRAWN_TOGGLE = /(^|[\s_-])(switch|checkbox)(button)?(\s|$)/;
 const ROLES: Record<string, Kind | undefined> = { checkbox: 'checkbox', switch: 'checkbox', radio: 'radio', combobox: 'choice' };
 
 export const isToggle = (field: Field): boolean => field.kind === 'checkbox' || field.kind === 'radio';
@@ -56,18 +56,19 @@ export function editorBody(el: Element): HTMLElement | undefined {
   return body?.isContentEditable ? body : undefined;
 }
 
+const hasFrame = (el: Element | null): boolean => !!el && styleOf(el).borderBottomWidth !== '0px';
+
 /** A control made of plain elements, known by its role or by being a small framed box that invites a click. */
 function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
   if (((el as HTMLElement).isContentEditable && el.hasAttribute('contenteditable') && el.localName !== 'body') || editorBody(el)) return 'richtext';
   const role = attr(el, 'role');
   const byRole = ROLES[role] ?? (role === 'listbox' && el.hasAttribute('aria-haspopup') ? 'choice' : undefined);
   const name = classOf(el);
-  const framed = (): boolean => style.cursor === 'pointer' && style.borderBottomWidth !== '0px' && style.borderTopWidth !== '0px';
   const carried = (): boolean => [el.previousElementSibling, el.nextElementSibling, ...el.children].some((near) => near?.matches('input[type=hidden]'));
   let kind = byRole;
   if (!kind && /^(div|span|a|button|i)$/.test(el.localName) && !/^(menu|listbox|option|toolbar)/.test(role)) {
     if (DRAWN_TOGGLE.test(name)) kind = 'checkbox';
-    else if (/^(div|span)$/.test(el.localName) && ((DRAWN_CHOICE.test(name) && !el.querySelector('a[href],button')) || (framed() && carried() && el.clientWidth > 80))) kind = 'choice';
+    else if (/^(div|span)$/.test(el.localName) && ((DRAWN_CHOICE.test(name) && !/item|option|menu|list|panel|content/i.test(name) && [el, el.firstElementChild].some(hasFrame) && !el.querySelector('a[href],button,[role=option]')) || (style.cursor === 'pointer' && hasFrame(el) && carried() && el.clientWidth > 80))) kind = 'choice';
   }
   if (!kind || !isShown(el)) return undefined;
   if (kind === 'choice') {
@@ -76,15 +77,26 @@ function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
     const proper = inner.some((entry) => isSelect(entry) || (isShown(entry) && !isDecoy(entry) && boxOf(entry).width > 24));
     return proper || boxOf(el).height > 90 || (!byRole && boxOf(el).width < 50) || el.querySelector('label') ? undefined : kind;
   }
-  return byRole || (!el.querySelector(ENTRY) && boxOf(el).height < 50) ? kind : undefined;
+  return byRole || (!el.closest('label') && !shownEntries(el).length && (!el.querySelector(ENTRY) || /switch/.test(name)) && boxOf(el).height < 50) ? kind : undefined;
 }
 
 export function newField(kind: Kind, face: Element, zone: Zone): Field {
   return { kind, face, box: boxOf(face), zone, label: '', aliases: [], rule: '', key: '' };
 }
 
+/** The font and size pickers of a rich text editor are not fields of the form. */
+function isEditorTool(el: Element): boolean {
+  const around = el.closest('[role=toolbar],[class*=toolbar i]')?.parentElement;
+  return !!around && [...around.querySelectorAll('[contenteditable=true],iframe')].some((editor) => !isFrame(editor) || editorBody(editor));
+}
+
 /** The field whose face the element is. `hidden` is the control that it was drawn for, if any. */
 export function fieldAt(el: Element, style: CSSStyleDeclaration, hidden: Element | undefined, zone: Zone): Field | undefined {
+  const field = controlAt(el, style, hidden, zone);
+  return field && field.kind !== 'richtext' && isEditorTool(el) ? undefined : field;
+}
+
+function controlAt(el: Element, style: CSSStyleDeclaration, hidden: Element | undefined, zone: Zone): Field | undefined {
   if (hidden) {
     if (hidden === el && el.closest('[role=checkbox],[role=switch],[role=radio]') !== null && !el.hasAttribute('role')) return undefined;
     const face = hidden === el && style.opacity !== '0' || boxOf(el).width <= 2 ? parentOf(el)! : el;

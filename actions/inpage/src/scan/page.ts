@@ -51,6 +51,7 @@ function scanOf(doc: Document, fresh: boolean): Scan {
     const fields = new Captions(sight).assign().sort((a, b) => (a.face === b.face ? 0 : precedes(a.face, b.face) ? -1 : 1));
     assignKeys(doc.documentElement, fields, sight.grids);
     const captions = new Set(fields.flatMap((field) => (field.caption && field.kind !== 'shown' && !field.caption.el.contains(field.face) ? field.caption.el : [])));
+    for (const run of sight.runs) if (run.role === 'header') captions.add(run.el);
     const groups = new Map(fields.flatMap((group) => (group.members ?? []).map((member) => [member.face, group.label] as const)));
     scans.set(doc, (scan = { ...sight, fields, version, sections: new Sections(captions, groups) }));
   }

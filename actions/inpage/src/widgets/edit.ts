@@ -65,7 +65,7 @@ export function leave(): void {
 export function clickBeside(field: Field): void {
   const widget = widgetOf(field);
   const blank = field.cell ? field.cell.grid.el.parentElement : (parentOf(widget) ?? widget);
-  for (const type of ['mousedown', 'mouseup', 'click']) blank?.dispatchEvent(new MouseEvent(type, { bubbles: true, composed: true }));
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) blank?.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true, detail: 1 }));
 }
 
 function announce(el: Element): void {

@@ -142,7 +142,7 @@ export function stateOf(field: Field): FieldState {
     type: isInput(face) ? face.type : '',
     maxLength: Math.max(0, (face as HTMLInputElement).maxLength ?? 0),
     numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric/.test(attr(face, 'inputmode')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
-    dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')}`.replace(/update|validat|candidat/gi, '')),
+    dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')} ${attr(face, 'onfocus')}`.replace(/update|validat|candidat/gi, '')),
     format,
     nativePicker: picker ? idOf(picker) : 0,
     carriers: carriers.map((carrier) => carrier.value),
