@@ -61,7 +61,9 @@ func (f *filling) wantedOptions(several bool) ([]int, error) {
 		case len(matches) == 0:
 			f.wanted, f.offered = name, mapped(options, func(o option) string { return o.Text })
 			return nil, f.notOffered()
-		case slices.ContainsFunc(matches, func(i int) bool { return options[i].Code != options[matches[0]].Code || options[i].Text != options[matches[0]].Text }):
+		case slices.ContainsFunc(matches, func(i int) bool {
+			return options[i].Code != options[matches[0]].Code || options[i].Text != options[matches[0]].Text
+		}):
 			return nil, f.ambiguous(name, mapped(matches, func(i int) string { return options[i].Text }))
 		case options[matches[0]].Disabled:
 			return nil, fault.New(fault.ReadOnly, "the option %q of %q is disabled", name, f.field.Label).WithHint("Nothing was changed.")

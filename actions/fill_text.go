@@ -268,7 +268,9 @@ func (f *filling) carried(before, after *field) bool {
 	if !slices.ContainsFunc(after.Carriers, func(carrier string) bool { return carrier != "" }) {
 		return false
 	}
-	echo := slices.ContainsFunc(after.Carriers, func(carrier string) bool { return value.Same(f.wanted, carrier, value.Spelling{}) || carrier == after.Value })
+	echo := slices.ContainsFunc(after.Carriers, func(carrier string) bool {
+		return value.Same(f.wanted, carrier, value.Spelling{}) || carrier == after.Value
+	})
 	if f.picked == nil && f.listed && echo {
 		return false // a combo box posts unknown text in place of an id
 	}

@@ -10,31 +10,31 @@ type menuQuery struct {
 	Parent int    `json:"parent"`
 	Opened bool   `json:"opened"`
 	Must   bool   `json:"must"` // a miss is an error, not null
+	Last   bool   `json:"last"`
 }
 
 func (t *Tab) followMenu(ctx context.Context, path []string) (*Effect, error) {
 	return t.act(ctx, func(ctx context.Context, effect *Effect) error {
-		item, err := t.find(ctx, "findMenuItem", path[0], menuQuery{Label: path[0], Must: true})
-		for _, label := range path[1:] {
+		item, err := t.find(ctx, "findMenuItem", path[0], menuQuery{Label: path[0], Must: true, Last: len(path) == 1})
+		for i, label := range path[1:] {
 			if err != nil {
 				break
 			}
-			item, err = t.childItem(ctx, item, label)
+			item, err = t.childItem(ctx, item, menuQuery{Label: label, Parent: item.ID, Last: i == len(path)-2})
 		}
 		if err != nil {
 			return err
 		}
 		effect.moved = true
-		moves := t.page.Moves()
+		documents := t.page.Documents()
 		err = t.clickElement(ctx, item.world, item.ID, 1)
-		t.inPlace = t.inPlace || moves == t.page.Moves()
+		t.inPlace = t.inPlace || documents == t.page.Documents()
 		return err
 	})
 }
 
 // childItem opens a menu only if its item is not on show: a click on an open one would fold it.
-func (t *Tab) childItem(ctx context.Context, parent *found, label string) (*found, error) {
-	q := menuQuery{Label: label, Parent: parent.ID}
+func (t *Tab) childItem(ctx context.Context, parent *found, q menuQuery) (*found, error) {
 	look := func() (*found, error) {
 		item, err := ask[*found](ctx, parent.world, "findMenuItem", q)
 		if item != nil {
@@ -55,12 +55,12 @@ func (t *Tab) childItem(ctx context.Context, parent *found, label string) (*foun
 			return item, err
 		}
 	}
-	moves := t.page.Moves()
+	documents := t.page.Documents()
 	if err := t.clickElement(ctx, parent.world, parent.ID, 1); err != nil {
 		return nil, err
 	}
-	if moves != t.page.Moves() { // the submenu is a page of its own
-		return t.find(ctx, "findMenuItem", label, menuQuery{Label: label, Must: true})
+	if documents != t.page.Documents() { // the submenu is a page of its own
+		return t.find(ctx, "findMenuItem", q.Label, menuQuery{Label: q.Label, Must: true, Last: q.Last})
 	}
 	if item, err := look(); item != nil || err != nil {
 		return item, err

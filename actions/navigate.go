@@ -70,7 +70,11 @@ func (t *Tab) Restart(ctx context.Context) error {
 	if t.opened && strings.Contains(t.Home(), "#") { // else only the address would change
 		ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
 		defer cancel()
-		if err := t.page.Open(ctx, "about:blank"); err != nil {
+		err := t.page.Open(ctx, "about:blank")
+		if err == nil {
+			err = t.page.AwaitLoads(ctx)
+		}
+		if err != nil {
 			return t.explain(ctx, err, false)
 		}
 	}

@@ -48,7 +48,7 @@ type query struct {
 	Row      *Row   `json:"row,omitempty"`
 	Within   string `json:"within,omitempty"`
 	Selector string `json:"selector,omitempty"`
-	Act      bool   `json:"act,omitempty"` // it must be within reach
+	Act      bool   `json:"act,omitempty"`   // it must be within reach
 	Words    bool   `json:"words,omitempty"` // the value is not for a check box
 }
 
@@ -124,24 +124,24 @@ func mergeMisses(misses []*fault.Error) error {
 // field is a FieldState of inpage/src/widgets/state.ts.
 type field struct {
 	ref
-	Label     string   `json:"label"`
-	Row       int      `json:"row"`
-	Kind      string   `json:"kind"`
-	Value     string   `json:"value"`
-	ReadOnly  bool     `json:"readonly"`
-	Disabled  bool     `json:"disabled"`
-	Invalid   bool     `json:"invalid"`
-	Flagged bool `json:"flagged"`
-	Keys      bool     `json:"keys"`
-	Type      string   `json:"type"`
-	MaxLength int      `json:"maxLength"`
-	Numeric   bool     `json:"numeric"`
-	Dated     bool     `json:"dated"`
-	Format    string   `json:"format"`
-	NativePicker int `json:"nativePicker"`
-	Carriers  []string `json:"carriers"`
-	Lookup    bool     `json:"lookup"`
-	Options   []option `json:"options"`
+	Label        string   `json:"label"`
+	Row          int      `json:"row"`
+	Kind         string   `json:"kind"`
+	Value        string   `json:"value"`
+	ReadOnly     bool     `json:"readonly"`
+	Disabled     bool     `json:"disabled"`
+	Invalid      bool     `json:"invalid"`
+	Flagged      bool     `json:"flagged"`
+	Keys         bool     `json:"keys"`
+	Type         string   `json:"type"`
+	MaxLength    int      `json:"maxLength"`
+	Numeric      bool     `json:"numeric"`
+	Dated        bool     `json:"dated"`
+	Format       string   `json:"format"`
+	NativePicker int      `json:"nativePicker"`
+	Carriers     []string `json:"carriers"`
+	Lookup       bool     `json:"lookup"`
+	Options      []option `json:"options"`
 }
 
 // ref names a field to the script: by its element while that lasts, else by its key.

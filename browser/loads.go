@@ -18,6 +18,7 @@ type frame struct {
 	parent   cdp.FrameID
 	starting bool // a pop-up that has not run yet
 	loading  bool
+	asked    bool      // the page asked for a navigation, which may yet come to nothing
 	parsed   bool      // its document is complete, though its load event may be still to come
 	byLoad   bool      // a loading ancestor started it, not an action
 	since    time.Time // of the start, or of being parsed
@@ -33,17 +34,18 @@ func (w *window) frame(id cdp.FrameID) *frame {
 // moved notes that what is on screen is being replaced. The mutex is held.
 func (p *Page) moved() {
 	p.moves++
+	p.documents++
 	p.activity.Loaded = true
 }
 
 func (w *window) watchLoads() {
 	p, s := w.page, w.session
-	start := func(id cdp.FrameID) {
+	start := func(id cdp.FrameID, asked bool) {
 		p.update(func() {
 			f := w.frame(id)
 			parent := w.frames[f.parent]
 			f.byLoad = parent != nil && parent.loading && (!parent.parsed || time.Since(parent.since) < loadGrace)
-			f.loading, f.parsed, f.since = true, false, time.Now()
+			f.loading, f.asked, f.parsed, f.since = true, asked, false, time.Now()
 			p.moves++
 		})
 	}
@@ -53,14 +55,14 @@ func (w *window) watchLoads() {
 	})
 	on(s, page.FrameRequestedNavigation, func(event page.EventFrameRequestedNavigation) {
 		if event.Disposition == page.ClientNavigationDispositionCurrentTab {
-			start(event.FrameID)
+			start(event.FrameID, true)
 		}
 	})
-	on(s, page.FrameStartedLoading, func(event page.EventFrameStartedLoading) { start(event.FrameID) })
+	on(s, page.FrameStartedLoading, func(event page.EventFrameStartedLoading) { start(event.FrameID, false) })
 	on(s, page.FrameStartedNavigating, func(event page.EventFrameStartedNavigating) {
 		if event.NavigationType != page.FrameStartedNavigatingNavigationTypeSameDocument &&
 			event.NavigationType != page.FrameStartedNavigatingNavigationTypeHistorySameDocument {
-			start(event.FrameID)
+			start(event.FrameID, false)
 		}
 	})
 	on(s, page.FrameStoppedLoading, func(event page.EventFrameStoppedLoading) { stop(event.FrameID) })
@@ -136,7 +138,7 @@ func (p *Page) loadState() (idle bool, next time.Time) {
 	for _, w := range p.windows {
 		for _, f := range w.frames {
 			idle = idle && !f.loading && !f.starting
-			if end := f.since.Add(loadGrace); f.loading && (f.parsed || f.byLoad) && (next.IsZero() || end.Before(next)) {
+			if end := f.since.Add(loadGrace); f.loading && (f.parsed || f.byLoad || f.asked) && (next.IsZero() || end.Before(next)) {
 				next = end
 			}
 		}
@@ -152,7 +154,7 @@ func (p *Page) giveUpOverdue(ctx context.Context) {
 			for id, f := range w.frames {
 				switch {
 				case !f.loading || time.Since(f.since) < loadGrace:
-				case f.parsed:
+				case f.parsed || f.asked:
 					f.loading = false
 				case f.byLoad:
 					unparsed[id] = w

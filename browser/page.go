@@ -24,6 +24,7 @@ type Page struct {
 	changed   chan struct{} // closed and replaced on each event that a waiter may care about
 	halted    chan struct{} // closed and replaced when calls in flight can no longer finish
 	moves     int           // counts navigations, and windows opened or closed
+	documents int           // counts documents loaded, and windows opened or closed
 	dead      bool
 	dialog    *Dialog
 	downloads map[string]string // running, by id, with their names
@@ -123,6 +124,13 @@ func (p *Page) Moves() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.moves
+}
+
+// Documents is a count that rises only when another document is on show. A change of address alone does not count.
+func (p *Page) Documents() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.documents
 }
 
 // Begin starts an action: requests from here on are its own.

@@ -151,13 +151,20 @@ func (w *World) InWindow(ctx context.Context, point Point) (Point, error) {
 	return Point{X: point.X + box.Content[0], Y: point.Y + box.Content[1]}, nil
 }
 
-// Covered reports whether something of an outer document lies over a point of the world.
+// Covered scrolls a point of the world into view, and reports whether something of an outer document lies over it.
 // The script cannot see that far.
 func (w *World) Covered(ctx context.Context, point Point) (bool, error) {
 	if w.isTop() {
 		return false, nil
 	}
-	point, err := w.InWindow(ctx, point)
+	owner, err := call(ctx, w.window.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: w.frame})
+	if err == nil {
+		spot := &dom.Rect{X: point.X - 10, Y: point.Y - 10, Width: 20, Height: 20}
+		_, err = call(ctx, w.window.session, dom.ScrollIntoViewIfNeeded, dom.ScrollIntoViewIfNeededParams{BackendNodeID: owner.BackendNodeID, Rect: spot})
+	}
+	if err == nil {
+		point, err = w.InWindow(ctx, point)
+	}
 	if err != nil {
 		return false, err
 	}

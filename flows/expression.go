@@ -119,7 +119,7 @@ func (p *exactArithmetic) Visit(node *ast.Node) {
 			operation("-", &ast.IntegerNode{}, n.Node)
 		}
 	case *ast.BinaryNode:
-		if slices.Contains([]string{"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">="}, n.Operator) {
+		if slices.Contains([]string{"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "in"}, n.Operator) {
 			operation(n.Operator, n.Left, n.Right)
 		}
 	}
@@ -146,7 +146,19 @@ var functions = map[string]func(...any) (any, error){
 		}
 		return numbers[0].Abs(), nil
 	},
+	"min":   extreme(decimal.Min),
+	"max":   extreme(decimal.Max),
 	"today": func(...any) (any, error) { return Date(time.Now().Format(time.DateOnly)), nil },
+}
+
+func extreme(of func(decimal.Decimal, ...decimal.Decimal) decimal.Decimal) func(...any) (any, error) {
+	return func(args ...any) (any, error) {
+		numbers, err := numbersOf(args)
+		if err != nil || len(numbers) == 0 {
+			return nil, errors.New("min and max take numbers")
+		}
+		return of(numbers[0], numbers[1:]...), nil
+	}
 }
 
 func numbersOf(args []any) ([]decimal.Decimal, error) {
@@ -178,6 +190,15 @@ func numberOf(v any) (decimal.Decimal, bool) {
 }
 
 func operate(operator string, left, right any) (any, error) {
+	if list, isList := right.([]any); operator == "in" {
+		if !isList && right != nil {
+			return nil, errors.New("in needs a list")
+		}
+		return slices.ContainsFunc(list, func(item any) bool {
+			same, _ := operate("==", left, item) // == cannot fail
+			return same == true
+		}), nil
+	}
 	a, leftIsNumber := numberOf(left)
 	b, rightIsNumber := numberOf(right)
 	order := strings.Compare(text(left), text(right))

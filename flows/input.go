@@ -203,7 +203,9 @@ func (in *Input) check(given any, earlier Values) (any, []Problem) {
 		return []Problem{{Path: in.Name, Reason: fmt.Sprintf(format, args...)}}
 	}
 	list, isList := given.([]any)
-	blank := func() bool { return given == nil || isList && len(list) == 0 || !isList && strings.TrimSpace(text(given)) == "" }
+	blank := func() bool {
+		return given == nil || isList && len(list) == 0 || !isList && strings.TrimSpace(text(given)) == ""
+	}
 	if blank() {
 		var err error
 		if given, err = in.fallback.value(earlier); err != nil {
@@ -311,7 +313,9 @@ func (in *Input) badText(written string) string {
 	switch {
 	case length > maxTextRunes:
 		return fmt.Sprintf("is longer than %d characters", maxTextRunes)
-	case strings.ContainsFunc(written, func(char rune) bool { return char < ' ' && !strings.ContainsRune("\n\r\t", char) || char == utf8.RuneError }):
+	case strings.ContainsFunc(written, func(char rune) bool {
+		return char < ' ' && !strings.ContainsRune("\n\r\t", char) || char == utf8.RuneError
+	}):
 		return "holds a control character, or text that was not UTF-8"
 	case in.pattern != nil && !in.pattern.MatchString(written):
 		return "does not match " + in.pattern.String()

@@ -47,6 +47,7 @@ var errPreview = errors.New("dry run")
 type run struct {
 	Request
 	flow      *Flow
+	refusals  []refusal // the flow's own, and those of the flows that called it
 	tab       *actions.Tab
 	variables Values
 	figures   map[string]bool // variables that were read from the page
@@ -60,12 +61,12 @@ type run struct {
 	progress Progress
 	// commitStep names the step of the last commit.
 	commitStep string
-	sent     bool // a request has left since the last commit began
-	expected bool // an expect has passed since then
+	sent       bool // a request has left since the last commit began
+	expected   bool // an expect has passed since then
 }
 
 func newRun(flow *Flow, input Values, request Request) *run {
-	return &run{Request: request, flow: flow, variables: maps.Clone(input), figures: map[string]bool{}}
+	return &run{Request: request, flow: flow, refusals: flow.refusals, variables: maps.Clone(input), figures: map[string]bool{}}
 }
 
 func (r *run) evaluator() *evaluator { return &evaluator{variables: r.variables} }
@@ -165,7 +166,7 @@ func (r *run) do(ctx context.Context, action actions.Action) (*actions.Effect, e
 }
 
 func (r *run) refusal(ctx context.Context, effect *actions.Effect) error {
-	if len(r.flow.refusals) == 0 {
+	if len(r.refusals) == 0 {
 		return nil
 	}
 	said := slices.Clone(effect.Messages)
@@ -179,7 +180,7 @@ func (r *run) refusal(ctx context.Context, effect *actions.Effect) error {
 		}
 		said = append(said, prose...)
 	}
-	for _, known := range r.flow.refusals {
+	for _, known := range r.refusals {
 		for _, message := range said {
 			if actions.Mentions(message, r.tab.Site().Caption(known.text)) {
 				failure := fault.New(fault.Rejected, "%s: the ERP says %q", known.name, message)

@@ -78,6 +78,7 @@ func (s *callStep) run(ctx context.Context, r *run) error {
 		return err
 	}
 	inner := newRun(s.flow, input, r.Request)
+	inner.refusals = slices.Concat(inner.refusals, r.refusals)
 	if inner.tab = r.tab; !s.here && r.started {
 		// The caller's page may hold a half-filled form.
 		if inner.tab, err = r.Desk.SideTab(ctx); err != nil {
@@ -88,6 +89,9 @@ func (s *callStep) run(ctx context.Context, r *run) error {
 	if err := inner.steps(ctx, s.flow.steps); err != nil {
 		r.step, r.messages = inner.step, append(r.messages, inner.messages...)
 		return err
+	}
+	if inner.tab == r.tab {
+		r.started, r.lost = true, append(r.lost, inner.lost...)
 	}
 	outputs, err := inner.outputs()
 	if s.as != "" {

@@ -4,6 +4,7 @@ package batch
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -166,7 +167,9 @@ func (r *reader) inferFormats() {
 	}
 }
 
-func (c column) isNumber() bool { return c.input.Type == flows.TypeDecimal || c.input.Type == flows.TypeInteger }
+func (c column) isNumber() bool {
+	return c.input.Type == flows.TypeDecimal || c.input.Type == flows.TypeInteger
+}
 
 func cellAt(row sheet.Row, at int) sheet.Cell {
 	if at >= len(row.Cells) {
@@ -174,6 +177,8 @@ func cellAt(row sheet.Row, at int) sheet.Cell {
 	}
 	return row.Cells[at]
 }
+
+var scientific = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
 
 // text returns a cell as a caller would write it. What it cannot convert, it leaves for the input's own check.
 func (r *reader) text(row sheet.Row, c column) string {
@@ -194,6 +199,8 @@ func (r *reader) text(row sheet.Row, c column) string {
 			r.problem(row.Line, "%s: %q may be %s or %s; say which with --number-format", c.header, cell.Text, value.Plain(dot), value.Plain(comma))
 			return value.Plain(dot)
 		}
+	case c.input.Type == flows.TypeString && scientific.MatchString(cell.Text):
+		r.problem(row.Line, "%s: %q has lost digits in a spreadsheet; format the column as text and type it again", c.header, cell.Text)
 	case c.input.Type == flows.TypeDate:
 		switch dates := value.ReadDate(cell.Text, r.Date); len(dates) {
 		case 1:

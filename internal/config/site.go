@@ -146,13 +146,15 @@ type siteReader struct {
 
 func (r siteReader) keys() Keys {
 	return Keys{
-		"url":             Into(&r.URL, r.address),
-		"company":         Into(&r.Company, r.text),
-		"origins":         r.origins,
-		"flows":           func(n Node) { r.FlowFolders = []string{r.path(n)} },
-		"accounts":        r.accounts,
-		"login":           Into(&r.Login, Keep),
-		"logged_out":      func(n Node) { n.Read(Keys{"field": Into(&r.LoggedOut.Field, Node.Text), "text": Into(&r.LoggedOut.Text, Node.Text)}) },
+		"url":      Into(&r.URL, r.address),
+		"company":  Into(&r.Company, r.text),
+		"origins":  r.origins,
+		"flows":    func(n Node) { r.FlowFolders = []string{r.path(n)} },
+		"accounts": r.accounts,
+		"login":    Into(&r.Login, Keep),
+		"logged_out": func(n Node) {
+			n.Read(Keys{"field": Into(&r.LoggedOut.Field, Node.Text), "text": Into(&r.LoggedOut.Text, Node.Text)})
+		},
 		"home":            Into(&r.Home, r.text),
 		"stateless":       Into(&r.Stateless, Node.Bool),
 		"separate_logins": Into(&r.SeparateLogins, Node.Bool),

@@ -104,7 +104,9 @@ func (n Node) IsMap() bool { return n.yaml.Kind == yaml.MappingNode }
 // IsList reports whether the node is a list.
 func (n Node) IsList() bool { return n.yaml.Kind == yaml.SequenceNode }
 
-func (n Node) isNull() bool { return n.yaml.Kind == yaml.ScalarNode && n.yaml.Value == "" && n.yaml.Style == 0 }
+func (n Node) isNull() bool {
+	return n.yaml.Kind == yaml.ScalarNode && n.yaml.Value == "" && n.yaml.Style == 0
+}
 
 // Text reads a scalar.
 func (n Node) Text() string {

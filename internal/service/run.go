@@ -93,10 +93,16 @@ func (s *Service) start(caller Caller, run *store.Run, flow siteFlow, input flow
 		defer cancel()
 		ctx, release := s.hold(ctx, run)
 		defer release()
+		onStep := func(title string) {
+			s.log.Debug("step", zap.String("run", run.ID), zap.String("step", title))
+			if caller.OnProgress != nil {
+				caller.OnProgress(title)
+			}
+		}
 		at := &desk{site: flow.site, writes: !flow.ReadOnly}
 		outcome := s.guarded(run, func() flows.Outcome {
 			return flow.Run(ctx, input, flows.Request{
-				Desk: at, Journal: journal{s.store, run}, DryRun: dry, OnStep: caller.OnProgress, Pictures: filepath.Join(s.folder("runs"), run.ID),
+				Desk: at, Journal: journal{s.store, run}, DryRun: dry, OnStep: onStep, Pictures: filepath.Join(s.folder("runs"), run.ID),
 			})
 		})
 		at.leave(outcome.Status == flows.Succeeded)

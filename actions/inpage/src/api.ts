@@ -77,8 +77,8 @@ export const api = {
     return { rank, point: pointAt(el, quote(query.label)), buttons: shownButtons(new Page()) };
   },
 
-  findMenuItem({ label, parent, opened, must }: { label: string; parent: number; opened: boolean; must: boolean }): { id: number; rank: number; clicks: boolean } | null {
-    const match = findMenuItem(label, elementOf(parent), opened);
+  findMenuItem({ label, parent, opened, must, last }: { label: string; parent: number; opened: boolean; must: boolean; last: boolean }): { id: number; rank: number; clicks: boolean } | null {
+    const match = findMenuItem(label, elementOf(parent), opened, last);
     if (!match && must) throw missingItem(label);
     return match ? { id: idOf(match.el), rank: match.rank, clicks: match.el.closest('[onclick]') !== null && !attr(match.el, 'href') } : null;
   },

@@ -22,13 +22,13 @@ export function buttonNames(el: Element): string[] {
   return hasWords(own) ? names : [...names.filter(hasWords), ...names.filter((name) => !hasWords(name))];
 }
 
-function matchesIn(sight: Pick<Sight, 'buttons' | 'runs' | 'fields'>, key: string): Match[] {
+function matchesIn(sight: Pick<Sight, 'buttons' | 'runs' | 'fields'>, key: string, inert = false): Match[] {
   const buttons = sight.buttons.flatMap((el) => {
     const rank = Math.min(...buttonNames(el).map((name, i) => (i ? TOOLTIP : TEXT) + fit(name, key)));
     return rank < Infinity ? { el, rank } : [];
   });
   const boxes = sight.fields.filter(isToggle).map((field) => ({ el: field.face, rank: BOX + fit(field.label, key) }));
-  const texts = sight.runs.filter((run) => (run.button || (run.role !== 'caption' && run.role !== 'value')) && fit(run.text, key) < Infinity && hearsMouse(run.el) && !buttons.some(({ el }) => holds(el, run.el)))
+  const texts = sight.runs.filter((run) => (run.button || (run.role !== 'caption' && run.role !== 'value')) && fit(run.text, key) < Infinity && (inert || hearsMouse(run.el)) && !buttons.some(({ el }) => holds(el, run.el)))
     .map((run) => ({ el: run.el, rank: (run.button ? TEXT : PLAIN) + fit(run.text, key) }));
   const all = [...buttons, ...boxes, ...texts].filter((match) => match.rank < Infinity);
   // A link inside a clickable cell is one button, not two.
@@ -45,9 +45,10 @@ function matchesInRows(grid: Grid, rows: Grid['rows'], key: string): Match[] {
   }));
 }
 
-export function clickables(page: Page, label: string): Match[] {
+/** With `inert`, text that no script listens to counts too: a style alone can open a menu under the pointer. */
+export function clickables(page: Page, label: string, inert = false): Match[] {
   const key = keyOf(label);
-  const outside = matchesIn(page, key);
+  const outside = matchesIn(page, key, inert);
   if (outside.some((match) => match.rank < PLAIN && !page.layers.isVeiled(match.el))) return outside;
   return [...outside, ...page.grids.flatMap((grid) => matchesInRows(grid, grid.rows, key))];
 }

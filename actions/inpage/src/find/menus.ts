@@ -38,9 +38,9 @@ let visibleBefore = new Set<Element>();
  * Finds the next item of a path. Before the parent is opened, only an item that is plainly under it counts;
  * `opened` says that it has been, and then so does one that this made appear, or any in another frame.
  */
-export function findMenuItem(label: string, parent: Element | undefined, opened: boolean): Match | undefined {
+export function findMenuItem(label: string, parent: Element | undefined, opened: boolean, last: boolean): Match | undefined {
   const page = new Page(true);
-  let matches = clickables(page, label).filter(({ el }) => isShown(el) && !page.layers.isVeiled(el) && !(parent && (holds(el, parent) || holds(parent, el) && el.textContent === parent.textContent)));
+  let matches = clickables(page, label, !last).filter(({ el }) => isShown(el) && !page.layers.isVeiled(el) && !(parent && (holds(el, parent) || holds(parent, el) && el.textContent === parent.textContent)));
   if (parent && !opened) visibleBefore = new Set(matches.map(({ el }) => el));
   if (parent) {
     const under = matches.filter(({ el }) => isUnder(page, parent, el));

@@ -12,7 +12,7 @@ const hasEntry = (cell: Element | undefined, selector = ENTRY): boolean => !!cel
 export function isWordy(row: Row): boolean {
   if (hasEntry(row.el, `${TYPED},[type=radio]`) || row.el.querySelector('table tr+tr')) return false;
   const texts = distinct(row).map(textOf).filter(Boolean);
-  return texts.length > 0 && texts.every((text) => text.length <= 60 && !endsInColon(text)) && !texts.every(isFigure);
+  return texts.length > 0 && texts.every((text) => text.length <= 60 && !/\p{L}\)?[:：]/u.test(text)) && !texts.every(isFigure);
 }
 
 export function isDeclaredHeader(row: Row): boolean {
@@ -28,7 +28,7 @@ function isPlainHeader(head: Row, body: Row[]): boolean {
   const named = cells.filter((cell) => textOf(cell));
   if (!first || named.length < 2 || named.length < cells.length - 2 || !isWordy(head) || named.some((cell) => isFigure(textOf(cell)))) return false;
   if (first.cells.length !== head.cells.length || named.every((cell) => cell.querySelector('a[href],button') && dress(cell) === dress(first.cells[0] ?? cell))) return false;
-  if (cells.filter((cell) => hasEntry(cell)).length > 1) return false;
+  if (cells.filter((cell) => hasEntry(cell)).length > 1 || named.some((cell) => hasEntry(cell))) return false;
   const look = dress(named[0]!);
   if (!named.every((cell) => dress(cell) === look)) return false;
   if (distinct(first).filter((cell) => dress(cell) === look).length === 0 && (look.includes('true') || body.slice(1, 3).every((row) => dress(row.cells[0] ?? row.el) !== look))) return true;
@@ -61,12 +61,12 @@ export function headerDepth(rows: Row[]): number {
 /** True if the rows under a header are a form: sections side by side, or more captions over more fields. */
 export function isForm(head: Row, body: Row[]): boolean {
   const sample = body.slice(0, 12);
-  if (!sample.some((row) => hasEntry(row.el, TYPED))) return sample.some((row) => distinct(row).length > 1 && row.el.querySelector('table tr+tr'));
-  const sections = distinct(head).length <= head.cells.length / 2;
+  if (!sample.some((row) => hasEntry(row.el, isDeclaredHeader(head) && !sample.some(isDeclaredHeader) ? TYPED : ENTRY))) return sample.some((row) => distinct(row).length > 1 && row.el.querySelector('table tr+tr'));
+  const sections = distinct(head).length <= head.cells.length / 2 && sample.some((row) => hasEntry(row.el, TYPED));
   const nested = (row: Row): boolean => distinct(row).length > 1 && distinct(row).some((cell) => cell.querySelector('table tr+tr') && cell.querySelectorAll(TYPED).length > 1 && textOf(cell).length > 3);
   const recaptioned = (row: Row, i: number): boolean =>
-    distinct(row).length > 1 && isWordy(row) && textOf(row.el) !== textOf(head.el) && hasEntry(sample[i + 1]?.el, TYPED) && hasEntry(sample[i - 1]?.el, TYPED) &&
-    dress(distinct(row)[0]!) === dress(distinct(head)[0]!) && !distinct(row).some((cell) => isFigure(textOf(cell)));
+    i % 2 === 1 && !hasEntry(row.el) && isWordy(row) && textOf(row.el) !== textOf(head.el) && hasEntry(sample[i + 1]?.el) && hasEntry(sample[i - 1]?.el) &&
+    row.cells.length === distinct(row).length && isDeclaredHeader(row) === isDeclaredHeader(head) && distinct(row).every((cell) => /\p{L}/u.test(textOf(cell)));
   return sections || sample.some(nested) || sample.some(recaptioned);
 }
 

@@ -27,7 +27,7 @@ function fillsView(grid: Grid, scroller: Element): boolean {
 }
 
 /** With `hurry`, it waits no longer than the rows take to be drawn. */
-async function scrollTo(grid: Grid, scroller: Element, position: ScrollToOptions, hurry = false): Promise<Grid> {
+async function scrollTo(scroller: Element, position: ScrollToOptions, hurry = false): Promise<Grid> {
   const redrawn = (): Grid | undefined => new Page().grids.find((other) => other.rows[0]?.cells.some((cell) => cell && scroller.contains(cell)));
   scroller.scrollTo({ ...position, behavior: 'instant' });
   await nextFrame(); // the page hears of a scroll with the next frame
@@ -53,7 +53,7 @@ export async function sweep(start: Grid, visit: (view: View, indexes: number[]) 
   let grid = start;
   const scroller = bodyScroller(grid, 'y');
   const virtual = !!scroller && !!virtualPitch(grid, scroller);
-  if (scroller && virtual && scroller.scrollTop > 0) grid = await scrollTo(grid, scroller, { top: 0 });
+  if (scroller && virtual && scroller.scrollTop > 0) grid = await scrollTo(scroller, { top: 0 });
   let count = 0;
   for (let last = false; ; ) {
     const first = grid.first ?? 0;
@@ -64,17 +64,17 @@ export async function sweep(start: Grid, visit: (view: View, indexes: number[]) 
     if ((await visit({ grid, scroll: scroller?.scrollTop ?? 0 }, grid.rows.map((_, i) => first + i))) || !scroller || (last && !grew)) break;
     const before = scroller.scrollTop;
     const top = virtual ? before + scroller.clientHeight * 0.85 : scroller.scrollHeight;
-    grid = await scrollTo(grid, scroller, { top }, virtual && top < scroller.scrollHeight - scroller.clientHeight);
+    grid = await scrollTo(scroller, { top }, virtual && top < scroller.scrollHeight - scroller.clientHeight);
     last = scroller.scrollTop <= before || scroller.scrollTop + scroller.clientHeight >= scroller.scrollHeight - 2;
   }
   return {
     count,
     async show(index, scroll) {
-      if (scroller && virtual) grid = await scrollTo(grid, scroller, { top: scroll });
+      if (scroller && virtual) grid = await scrollTo(scroller, { top: scroll });
       if (scroller && virtual) {
         // Centre it now: a later scroll would draw other rows in its place.
         grid.rows[index - (grid.first ?? 0)]?.el.scrollIntoView({ block: 'center', behavior: 'instant' });
-        grid = await scrollTo(grid, scroller, {});
+        grid = await scrollTo(scroller, {});
       }
       return { grid, row: index - (grid.first ?? 0) };
     },
@@ -87,10 +87,10 @@ export async function sweepSideways(start: Grid, visit: (grid: Grid) => boolean)
   const scroller = bodyScroller(grid, 'x');
   if (!scroller || !hidesColumns(grid, scroller)) return visit(grid);
   for (let left = 0; left < scroller.scrollWidth - scroller.clientWidth * 0.1; left += scroller.clientWidth * 0.9) {
-    grid = await scrollTo(grid, scroller, { left }, true);
+    grid = await scrollTo(scroller, { left }, true);
     if (visit(grid)) return true;
   }
-  await scrollTo(grid, scroller, { left: 0 }, true);
+  await scrollTo(scroller, { left: 0 }, true);
   return false;
 }
 

@@ -58,7 +58,7 @@ export class Captions {
     } else if (isField(this.near.left(run))) {
       // "kg    Height": the unit of the field before, then the caption.
       const last = run.raw.trim().split(/[\u00a0\u3000\s]*[\u00a0\u3000][\u00a0\u3000\s]+/).at(-1)!;
-      if (bare(last).length > 1 && bare(last) !== field.label) field.label = bare(last);
+      if (!/^\p{sc=Han}(?!\p{sc=Han})/u.test(last) && hasWords(last) && bare(last) !== field.label) field.label = bare(last);
     }
   }
 
@@ -102,13 +102,14 @@ export class Captions {
   private mayName(run: Run, field: Field): boolean {
     for (const outer of lineage(run.el)) {
       const inside = this.held.get(outer);
-      if (inside) return inside.every(isToggle) || holds(outer, field.face);
+      if (inside) return holds(outer, field.face) || (!isToggle(field) && inside.every((other) => isToggle(other) && overlapY(other.box, run.box) > 0 && other.box.left < run.box.left));
     }
     return true;
   }
 
   private offered(run: Run | Field | undefined, field: Field): Run | undefined {
     if (!this.isFree(run) || !this.mayName(run, field)) return undefined;
+    if (isFigure(run.text) && !(isToggle(field) && stepsToCommon(field.face, run.el) <= 1) && !/^\d{1,4}[.)]?$/.test(run.text)) return undefined;
     // A caption may be a link to a lookup. But a link beside a field that names itself is just a neighbour.
     return run.button?.matches('button,[role=tab],[role=button]') || (run.button?.matches('a') && tooltips(field).length) ? undefined : run;
   }
@@ -176,24 +177,26 @@ export class Captions {
   /** Rule "box": the text after a check box or radio button, unless the line puts each text first. */
   private toggle(field: Field): void {
     const [left, right] = [this.leftText(field) ?? this.previousCell(field), this.offered(this.near.right(field), field)];
+    const over = this.offered(this.near.above(field), field);
+    const kin = (run?: Run): number => (run ? stepsToCommon(field.face, run.el) : Infinity);
+    if (over && !isHeading(over) && kin(over) < Math.min(kin(left), kin(right))) return this.take(field, over, 'above');
     if (left && right) {
-      const [toLeft, toRight] = [stepsToCommon(field.face, left.el), stepsToCommon(field.face, right.el)];
-      const textFirst = toLeft === toRight ? this.putsTextFirst(field, left) : toLeft < toRight;
+      const textFirst = kin(left) === kin(right) ? this.putsTextFirst(field, left) : kin(left) < kin(right);
       return this.take(field, textFirst ? left : right, 'box');
     }
-    const run = right ?? left ?? this.offered(this.near.above(field), field);
-    if (run && !(run !== right && run !== left && isHeading(run))) this.take(field, run, 'box');
+    const run = right ?? left;
+    if (run) this.take(field, run, 'box');
   }
 
   private putsTextFirst(first: Field, left: Run): boolean {
     let [field, count] = [first, 1];
     for (;;) {
       const text = this.near.right(field);
-      if (!this.isFree(text) || endsInColon(text.text)) return true;
-      const next = this.near.right(text);
+      if (!this.offered(text, field) || endsInColon((text as Run).text)) return true;
+      const next = this.near.right(text!);
       if (isField(next) && isToggle(next) && !next.label) [field, count] = [next, count + 1];
       // One box between two texts, the second of which has a value after it or is dressed like the first.
-      else return count === 1 && first.kind === 'checkbox' && (isRun(next) && !next.role ? true : first.box.left - left.box.right < text.box.left - first.box.right - 8);
+      else return count === 1 && first.kind === 'checkbox' && (isRun(next) && !next.role ? true : first.box.left - left.box.right < text!.box.left - first.box.right - 8);
     }
   }
 
@@ -209,10 +212,16 @@ export class Captions {
     } else if (tip) {
       Object.assign(field, { label: tip, rule: 'tooltip' });
     } else {
-      const run = this.preceding(field) ?? this.offered(this.near.right(field), field);
+      const run = this.preceding(field) ?? this.following(field);
       if (run && !run.button) this.take(field, run, 'preceding');
       else Object.assign(field, { label: attr(field.native ?? field.face, 'name'), rule: 'name' });
     }
+  }
+
+  /** The text after it, unless that reads as the caption of something further on. */
+  private following(field: Field): Run | undefined {
+    const run = this.offered(this.near.right(field), field);
+    return run && !endsInColon(run.text) && !this.near.right(run) ? run : undefined;
   }
 
   /** The text just before the widget in the source: an editor's toolbar keeps it far from the field on screen. */

@@ -1,5 +1,5 @@
 // Who is beside and above whom, on screen. Things are filed by height, so that a lookup does not grow with the page.
-import { height, overlapX, overlapY, type Box } from '../dom';
+import { height, overlapX, overlapY, width, type Box } from '../dom';
 import type { Field, Run, Zone } from './types';
 
 export type Thing = Run | Field;
@@ -48,14 +48,15 @@ export class Neighbours {
     return found;
   }
 
+  /** A caption that is too long for its place runs a little way under its field. */
   left(thing: Thing): Thing | undefined {
     const box = thing.box;
-    return this.closest(thing, box.top, box.bottom, (other) => (sameLine(box, other) && other.right <= box.left + 4 && other.left < box.left ? box.left - other.right : Infinity));
+    return this.closest(thing, box.top, box.bottom, (other) => (sameLine(box, other) && other.right <= box.left + Math.max(4, width(other) / 2) && other.left < box.left ? box.left - other.right : Infinity));
   }
 
   right(thing: Thing): Thing | undefined {
     const box = thing.box;
-    return this.closest(thing, box.top, box.bottom, (other) => (sameLine(box, other) && other.left >= box.right - 4 && other.right > box.right ? other.left - box.right : Infinity));
+    return this.closest(thing, box.top, box.bottom, (other) => (sameLine(box, other) && other.left >= box.right - (isRun(thing) ? Math.max(4, width(box) / 2) : 4) && other.right > box.right ? other.left - box.right : Infinity));
   }
 
   above(thing: Thing): Thing | undefined {

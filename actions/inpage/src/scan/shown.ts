@@ -1,10 +1,11 @@
 // Values that are only displayed, such as a total, under their captions.
 import { attr, boxOf, stepsToCommon, styleOf } from '../dom';
 import { isMessage } from '../flashes';
-import { bare, endsInColon, isFigure } from '../text';
+import { bare, endsInColon, hasWords, isFigure } from '../text';
 import { look, type Captions } from './captions';
 import { newField } from './controls';
-import { isRun } from './neighbours';
+import { elementOfThing, isRun } from './neighbours';
+import { isHeading } from './sections';
 import type { Field, Run } from './types';
 
 const CELL = 'td,th,dt,dd';
@@ -27,15 +28,26 @@ export function shownValues(captions: Captions): Field[] {
     if (run) run.role = 'value';
     fields.push({ ...newField('shown', face, caption.zone), label: bare(label), rule: 'shown', caption, run, box: run?.box ?? boxOf(face) });
   };
+  const below = new Map<unknown, Run>();
+  for (const run of captions.sight.runs) {
+    const over = !run.role && !run.button && run.text.length <= 60 && hasWords(run.text) ? captions.near.above(run) : undefined;
+    // In a column of figures with their captions beside them, what is over a figure is not its caption.
+    const left = over && captions.near.left(run);
+    const hasOwn = isRun(left) && !left.role && !isFigure(left.text);
+    if (over && !hasOwn && run.box.top - over.box.bottom < 16 && Math.abs(run.box.left - over.box.left) < 12 && stepsToCommon(run.el, elementOfThing(over)) <= 3) below.set(over, run);
+  }
   for (const run of captions.sight.runs) {
     if (!captions.isFree(run) || run.button || run.text.length > 40 || !/\p{L}/u.test(run.text)) continue;
     if (!endsInColon(run.text) && !run.el.closest(CELL) && isMessage(run.el)) continue;
     const right = captions.near.right(run);
     const cell = valueCell(run);
     const value = isRun(right) && !right.role && !endsInColon(right.text) && stepsToCommon(run.el, right.el) <= 3 && (!cell || cell.contains(right.el)) ? right : undefined;
+    const under = below.get(run);
     const inline = /^([^:：]{1,24}[:：])\s*(\S.*)$/.exec(run.text);
     if (inline && !/\d:$/.test(inline[1]!)) {
       add(inline[1]!, run.el, run, { ...run, text: inline[2]! });
+    } else if (under && (!value || stepsToCommon(run.el, under.el) < stepsToCommon(run.el, value.el) || look(run) === look(value)) && (isFigure(under.text) || (readsAsCaption(run) && !readsAsCaption(under) && !isHeading(run)))) {
+      add(run.text, under.el, run, under);
     } else if (value && (cell || isFigure(value.text) || (readsAsCaption(run) && look(run) !== look(value)) || endsInColon(run.text))) {
       if (!value.button || readsAsCaption(run) || cell?.querySelector('input[type=hidden]') || cell?.contains(value.el)) add(run.text, cell ?? value.el, run, value);
     } else if (cell && !value && (readsAsCaption(run) || cell.querySelector('input[type=hidden]')) && boxOf(cell).width > 0 && !cell.querySelector('table')) {
