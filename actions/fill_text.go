@@ -58,7 +58,7 @@ func (f *filling) checkFits(text string) error {
 	if limit := f.field.MaxLength; limit > 0 && len(utf16.Encode([]rune(text))) > limit && !f.field.Lookup {
 		return fault.New(fault.Rejected, "%q takes at most %d characters, so the ERP would cut the value", f.field.Label, limit).WithHint("Nothing was changed.")
 	}
-	if _, real := value.ParseISO(f.wanted); !real && f.field.Dated && isoShape.MatchString(f.wanted) && f.kind != restoring {
+	if _, exists := value.ParseISO(f.wanted); !exists && f.field.Dated && isoShape.MatchString(f.wanted) && f.kind != restoring {
 		return fault.New(fault.InvalidInput, "there is no such date as %s", f.wanted).WithHint("Nothing was changed.")
 	}
 	if strings.ContainsAny(text, "\r\n") && f.field.Kind != "textarea" && f.field.Kind != "richtext" {
@@ -167,11 +167,12 @@ func (f *filling) enter(ctx context.Context, box *field) error {
 	if err != nil {
 		return err
 	}
-	if !entered {
+	switch {
+	case !entered:
 		err = f.tab.clickElement(ctx, f.world, box.ID, 1)
-	} else if box.Keys {
+	case box.Keys:
 		err = f.tab.settle(ctx) // masks move the caret a moment after the focus
-	} else {
+	default:
 		return nil
 	}
 	if err == nil {
@@ -234,7 +235,7 @@ func (f *filling) pressDisarmed(ctx context.Context, key browser.Key) error {
 // verify judges the field as read back.
 func (f *filling) verify(before, after *field, typed string) *fault.Error {
 	switch {
-	case !f.holds(after) && !(after.Value == typed && !f.spelling.Numeric):
+	case !f.holds(after) && (after.Value != typed || f.spelling.Numeric):
 		return f.refusal(after)
 	case (after.Invalid || after.Flagged && !before.Flagged) && f.wanted != "":
 		if len(f.offered) > 0 {

@@ -183,7 +183,7 @@ func TestEffects(t *testing.T) {
 		s.fails("blocked", "fill_erp_field", field("Reason", "x"))
 		require.Equal(t, "late", s.ok("answer_dialog", object{"accept": true, "text": "late"}).Changed[0].Value)
 	})
-	run("wait_for", func(t *testing.T) {
+	run("wait_for", func(*testing.T) {
 		s.open(p.add(`<p id=a>Queued</p><script>setTimeout(() => a.textContent = 'Report ready', 900)</script>`))
 		s.ok("wait_for", object{"text": "report ready"})
 		s.fails("timeout", "wait_for", object{"gone": "Report", "timeout": "200ms"})

@@ -208,8 +208,8 @@ func operate(operator string, left, right any) (any, error) {
 	if operator == "==" || operator == "!=" {
 		return (order == 0) == (operator == "=="), nil
 	}
-	comparable := leftIsNumber == rightIsNumber && left != nil && right != nil
-	if holds, ok := map[string]bool{"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0}[operator]; ok && comparable {
+	alike := leftIsNumber == rightIsNumber && left != nil && right != nil
+	if holds, ok := map[string]bool{"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0}[operator]; ok && alike {
 		return holds, nil
 	}
 	if date, ok := left.(Date); ok && rightIsNumber && (operator == "+" || operator == "-") {

@@ -105,7 +105,7 @@ func Load(site *config.Site) (*Library, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.paths)) {
-		l.flow(name)
+		_, _ = l.flow(name) // only a call can close a cycle
 	}
 	if site.Login.IsSet() {
 		l.Login = &Flow{Name: "login", ReadOnly: true, Limit: 2 * time.Minute}

@@ -52,10 +52,10 @@ func Enter(ctx context.Context, gate *service.Service, caller service.Caller, jo
 	group.SetLimit(job.Parallel)
 	for i, order := range job.Orders {
 		results[i] = Result{Order: order, Status: NotRun}
+		if ctx.Err() != nil || down.Load() >= giveUpAfter {
+			continue
+		}
 		group.Go(func() error {
-			if ctx.Err() != nil || down.Load() >= giveUpAfter {
-				return nil
-			}
 			request := job.Request
 			request.Input, request.DeriveID = order.Input, true
 			run, err := gate.Run(ctx, caller, request)

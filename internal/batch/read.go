@@ -224,13 +224,14 @@ func (r *reader) group() []Order {
 		}
 		key := r.flow.BusinessKey(own)
 		at, seen := byKey[key]
-		if !seen || r.flow.Key == nil {
+		switch {
+		case !seen || r.flow.Key == nil:
 			at, byKey[key] = len(orders), len(orders)
 			orders = append(orders, Order{Input: own})
-		} else if r.list == nil {
+		case r.list == nil:
 			r.problem(row.Line, "the key %s is on line %d too", key, orders[at].Lines[0])
 			continue
-		} else {
+		default:
 			r.agree(&orders[at], own, row.Line)
 		}
 		order := &orders[at]
@@ -274,7 +275,7 @@ func (r *reader) agree(order *Order, own map[string]any, line int) {
 		case c.inList || given == "" || slices.Contains(r.flow.Key, c.input.Name):
 		case first == "":
 			order.Input[c.input.Name] = given
-		case given != first && !(c.isNumber() && value.Same(first, given, value.Spelling{Numeric: true})):
+		case given != first && (!c.isNumber() || !value.Same(first, given, value.Spelling{Numeric: true})):
 			const midnight = " 00:00:00"
 			r.problem(line, "%s is %q, but line %d of the same order has %q", c.header, strings.TrimSuffix(given, midnight), order.Lines[0], strings.TrimSuffix(first, midnight))
 		}

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -42,12 +41,11 @@ func replyOf(result actions.Result, err error) Reply {
 
 // with adds a field at the start of the data.
 func (r Reply) with(name string, field any) Reply {
-	data := []byte("{" + encode(name) + ":" + encode(field))
-	if rest := bytes.TrimPrefix(r.Data, []byte("{")); len(rest) > 1 && len(rest) < len(r.Data) {
-		r.Data = append(append(data, ','), rest...)
-	} else {
-		r.Data = append(data, '}')
+	rest := "}"
+	if len(r.Data) > len("{}") {
+		rest = "," + string(r.Data[1:])
 	}
+	r.Data = json.RawMessage("{" + encode(name) + ":" + encode(field) + rest)
 	return r
 }
 

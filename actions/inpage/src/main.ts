@@ -8,7 +8,7 @@ declare const erpclerkRoot: ((payload: string) => void) | undefined;
 
 async function call(name: keyof typeof api, argument: never): Promise<string> {
   try {
-    return JSON.stringify({ value: (await api[name](argument)) ?? null });
+    return JSON.stringify({ value: (await Promise.resolve<unknown>(api[name](argument))) ?? null });
   } catch (error) {
     if (error instanceof Refusal) return JSON.stringify({ error: { code: 'invalid_input', message: error.message } });
     if (error instanceof Problem) return JSON.stringify({ error: { ...error, message: error.message } });

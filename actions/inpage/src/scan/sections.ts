@@ -22,7 +22,7 @@ function isBold(el: Element): boolean {
 }
 
 export function isHeading(run: Run): boolean {
-  return !!run.el.closest('h1,h2,h3,h4,h5,h6,legend,caption,[role=heading]') || (run.el.closest('td,th') as HTMLTableCellElement | null)?.colSpan as number > 1 && isBold(run.el);
+  return !!run.el.closest('h1,h2,h3,h4,h5,h6,legend,caption,[role=heading]') || ((run.el.closest<HTMLTableCellElement>('td,th')?.colSpan ?? 1) > 1 && isBold(run.el));
 }
 
 /** The first words of a title bar, without its buttons. */
