@@ -3,7 +3,7 @@ NODE_FOLDERS := fixtures/kits fixtures/client
 LINT := .tools/golangci-lint
 LINT_VERSION := v2.15.0
 
-.PHONY: build demo test e2e soak lint generate
+.PHONY: build demo test e2e soak bench lint generate
 
 build:
 	go build -o bin/erpclerk ./cmd/erpclerk
@@ -24,6 +24,10 @@ e2e:
 soak:
 	.ci/need browser compiler
 	CHAOS_ORDERS=1000 go test -timeout 90m -run 'RandomFaults|KilledTwice' -v ./e2e
+
+bench:
+	.ci/need browser compiler
+	go test -run NONE -bench . ./e2e ./internal/batch
 
 lint: $(LINT) actions/inpage/node_modules
 	$(LINT) run

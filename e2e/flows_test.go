@@ -39,7 +39,7 @@ func TestRequestIDsAndKeys(t *testing.T) {
 	preview := s.ok("create_sales_order", with(arguments, "dry_run", true))
 	require.Equal(t, "previewed", preview.Status)
 	require.Contains(t, preview.Text, "物料编码 [row 3] = MAT-0105")
-	require.Equal(t, 1, preview.Images)
+	require.NotEmpty(t, preview.PNG)
 	refused := s.fails("rejected", "create_sales_order", order("Acme", "A-1", "MAT-0002 999999"))
 	require.Equal(t, "failed", refused.Status)
 	require.Equal(t, "not_saved", refused.Error.Name)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -201,7 +202,7 @@ func (s *server) kill() {
 type reply struct {
 	Text    string `json:"-"`
 	IsError bool   `json:"-"`
-	Images  int    `json:"-"`
+	PNG     []byte `json:"-"`
 	JSON    string `json:"-"`
 
 	Tab, Status, Step, Screenshot, Value, Cursor string
@@ -250,8 +251,8 @@ func (s *server) try(ctx context.Context, tool string, arguments any) (reply, er
 	for _, content := range result.Content {
 		if text, ok := content.(mcp.TextContent); ok {
 			r.Text += text.Text
-		} else {
-			r.Images++
+		} else if image, ok := content.(mcp.ImageContent); ok && err == nil {
+			r.PNG, err = base64.StdEncoding.DecodeString(image.Data)
 		}
 	}
 	s.mu.Lock()
