@@ -127,10 +127,6 @@ func (t *Tab) lostLogin(ctx context.Context, effect *Effect) error {
 	if t.site.Login.IsSet() {
 		failure.Hint = "The next call logs in again. Start the form over with navigate."
 	}
-	if effect.clicked && t.page.Traffic().Posted {
-		failure.Written = fault.Unknown
-		failure.Hint += " The ERP most likely stored nothing, but look the record up before you enter it again."
-	}
 	return failure
 }
 
@@ -166,10 +162,12 @@ func (t *Tab) LoggedOut(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	prompt := false
-	err := t.eachWorld(ctx, func(world *browser.World) error {
-		shown, err := ask[bool](ctx, world, "showsField", t.site.Caption(sign.Field))
-		prompt = prompt || shown
-		return err
+	err := t.look(ctx, func(ctx context.Context) error {
+		return t.eachWorld(ctx, func(world *browser.World) error {
+			shown, err := ask[bool](ctx, world, "showsField", t.site.Caption(sign.Field))
+			prompt = prompt || shown
+			return err
+		})
 	})
 	return prompt, err
 }

@@ -130,7 +130,7 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, effect *Effect)
 	shown := Value{Label: before.Label, Row: before.Row, Value: after.shown()}
 	t.remember(f, before, shown)
 	effect.Filled = append(effect.Filled, shown)
-	return t.lostRequest()
+	return t.lostRequest(effect)
 }
 
 func (t *Tab) remember(f *filling, before field, shown Value) {

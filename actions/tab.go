@@ -68,6 +68,9 @@ func (t *Tab) Used() bool { return t.used }
 // Sent reports whether the last action's requests reached the site, or may have.
 func (t *Tab) Sent() bool { return t.page.Traffic().Sent > 0 }
 
+// Silence returns a test of whether nothing at all has been sent to the site since now.
+func (t *Tab) Silence() func() bool { return t.page.Silence() }
+
 type limitKey struct{}
 
 // WithLimit gives the actions under ctx another time limit than the site's.
@@ -120,12 +123,19 @@ func (t *Tab) act(ctx context.Context, do func(context.Context, *Effect) error) 
 }
 
 // carryOn is act for an action that needs no page to start from.
-func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) error) (*Effect, error) {
+func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) error) (_ *Effect, err error) {
 	ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
 	defer cancel()
 	t.page.Begin()
 	t.used = t.used || !t.LoggingIn
 	effect := &Effect{}
+	defer func() {
+		// Whatever went wrong after a press that reached the ERP, nobody can say that it stored nothing.
+		if failure := fault.From(err); failure != nil && failure.Written == fault.No && effect.clicked && t.Sent() {
+			failure.Hint = joinSentences(failure.Hint, hintUnknown)
+			err = failure.WithWritten(fault.Unknown)
+		}
+	}()
 	failure := do(ctx, effect)
 	if errors.Is(failure, browser.ErrInterrupted) {
 		if failure = nil; t.page.Dialog() == nil {
@@ -135,7 +145,7 @@ func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) err
 	if err := t.observe(ctx, effect); err != nil {
 		return nil, t.explain(ctx, err, true)
 	}
-	if err := t.lostRequest(); err != nil {
+	if err := t.lostRequest(effect); err != nil {
 		return effect, err
 	}
 	if err := t.lostLogin(ctx, effect); err != nil {
@@ -154,8 +164,11 @@ func (t *Tab) begin(ctx context.Context) error {
 	return t.eachWorld(ctx, func(world *browser.World) error { return world.Call(ctx, "begin", nil, nil) })
 }
 
-func (t *Tab) lostRequest() error {
+func (t *Tab) lostRequest(effect *Effect) error {
 	traffic := t.page.Traffic()
+	if traffic.Failure == nil && effect.clicked { // typing gives up searches all the time
+		traffic.Failure = traffic.Abandoned
+	}
 	switch {
 	case traffic.Failure == nil:
 		return nil

@@ -38,8 +38,10 @@ type gateway struct {
 	// Each of Chromium's connections has one of its own to the site: NTLM logs a connection in, not a request.
 	upstream sync.Map // net.Conn → *http.Transport
 
-	mu     sync.Mutex
-	action *Traffic
+	mu       sync.Mutex
+	action   *Traffic
+	requests int // all, ever
+	sockets  bool
 }
 
 type transportKey struct{}
@@ -146,8 +148,10 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return nil
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			if r.Context().Err() == nil { // else the page itself gave the request up
+			if r.Context().Err() == nil {
 				exchange.failed(err.Error(), connected.Load())
+			} else if connected.Load() {
+				exchange.abandoned()
 			}
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
 			w.WriteHeader(http.StatusBadGateway)

@@ -14,6 +14,8 @@ type Traffic struct {
 	Posted       bool // one of them was not a GET
 	Unauthorized bool // the last answer was 401
 	Failure      *Failure
+	// Abandoned is a request other than a GET that the page gave up before its answer. The ERP may still act on it.
+	Abandoned *Failure
 }
 
 // Failure is the first request that got no answer, a 408 or a 5xx.
@@ -47,11 +49,13 @@ func (g *gateway) track(r *http.Request) exchange {
 	accept := r.Header.Get("Accept")
 	passive := strings.HasPrefix(accept, "image/") || strings.HasPrefix(accept, "text/css") || accept == "text/event-stream" ||
 		assetPath.MatchString(r.URL.Path) || r.Header.Get("Upgrade") != ""
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.requests++
+	g.sockets = g.sockets || r.Header.Get("Upgrade") != ""
 	if passive && r.Method == http.MethodGet {
 		return exchange{}
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	return exchange{gateway: g, action: g.action, request: r}
 }
 
@@ -91,9 +95,35 @@ func (e exchange) failed(reason string, connected bool) {
 		// A page may name hosts that are long gone. That is harmless unless it is what the action went for.
 		stray := !connected && t.Sent > 0 && e.request.Method == http.MethodGet
 		if t.Failure == nil && !stray {
-			t.Failure = &Failure{Request: e.request.Method + " " + e.request.Host + e.request.URL.Path, Reason: reason}
+			t.Failure = e.failure(reason)
 		}
 	})
+}
+
+func (e exchange) abandoned() {
+	e.note(func(t *Traffic) {
+		if e.request.Method != http.MethodGet {
+			t.Abandoned = e.failure("the page gave it up before its answer")
+		}
+	})
+}
+
+func (e exchange) failure(reason string) *Failure {
+	return &Failure{Request: e.request.Method + " " + e.request.Host + e.request.URL.Path, Reason: reason}
+}
+
+// Silence returns a test of whether nothing at all has left the context since now. It never passes for
+// a context that has opened a WebSocket, whose messages are not seen.
+func (p *Page) Silence() func() bool {
+	g := p.context.gateway
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	before := g.requests
+	return func() bool {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		return g.requests == before && !g.sockets
+	}
 }
 
 // watchedBody reports an answer that breaks off.

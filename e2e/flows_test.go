@@ -243,6 +243,32 @@ steps:
 	require.Equal(t, "000123", p.lastPost(t, "note"), "the call disturbed the half-filled form")
 }
 
+// TestNoFalseFailure has saves that look as if they had not happened. "Failed" would invite a second order.
+func TestNoFalseFailure(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	p.mux.HandleFunc("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	site := t.TempDir()
+	write(t, site, "site.yaml", "url: "+p.url)
+	const post = `fetch('/submit', {method: 'POST'})`
+	cases := map[string]struct{ onSave, more, status string }{
+		"given_up":        {`fetch('/slow', {method: 'POST', signal: AbortSignal.timeout(200)}).catch(() => setTimeout(() => alert('No good'), 100))`, "", "unknown"},
+		"sent_on_cancel":  {`confirm('Print it too?'); ` + post, "    dialog: Are you sure\n", "unknown"},
+		"error_afterward": {post, "  - click: Next\n", "unknown"},
+		"refused":         {post + `.then(() => alert('No good'))`, "", "failed"},
+		"never_sent":      {`alert('Fill it in')`, "", "failed"},
+	}
+	for name, c := range cases {
+		page := p.add(`<button onclick="` + c.onSave + `">Save</button><button onclick="alert('No good')">Next</button>`)
+		write(t, site, name+".yaml", "errors: {refused: No good}\nsteps:\n  - navigate: "+page+"\n  - commit: Save\n"+c.more+"  - expect: Stored\n")
+	}
+	s := newSetup(t, "--config", site).serve(t)
+	for name, c := range cases {
+		run := s.call("run_flow", object{"flow": name, "request_id": name})
+		assert.Equal(t, c.status, run.Status, run.Text)
+	}
+}
+
 func TestBadInput(t *testing.T) {
 	t.Parallel()
 	d := newDemo(t, demoerp.Options{}, "")

@@ -35,6 +35,8 @@ type Flow struct {
 	lookup   []step
 	outputs  []assignment
 	refusals []refusal
+	// proof is how a record shows that the last of several commits is in: by these fields' values, or by their not being empty.
+	proof map[string]string
 }
 
 // refusal is a text by which the ERP says no.

@@ -1,7 +1,6 @@
 package flows
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
@@ -273,7 +273,7 @@ func (in *Input) convert(given any) (any, string) {
 	written := strings.TrimSpace(text(given))
 	switch in.Type {
 	case TypeDecimal, TypeInteger:
-		if number, ok := given.(json.Number); ok && len(number) < 30 && strings.ContainsAny(written, "eE") {
+		if written = norm.NFKC.String(written); len(written) < 30 && strings.ContainsAny(written, "eE") {
 			if exact, err := decimal.NewFromString(written); err == nil && exact.Exponent() > -30 && exact.Exponent() < 30 {
 				written = value.Plain(exact)
 			}
@@ -356,7 +356,7 @@ func readNumber(written string) (decimal.Decimal, string) {
 }
 
 func readDate(written string) (any, string) {
-	dates := value.ReadDate(written, "")
+	dates := value.ReadDate(norm.NFKC.String(written), "")
 	switch len(dates) {
 	case 0:
 		return nil, "is not a date such as 2027-01-31"

@@ -78,13 +78,17 @@ func (r *run) conclude(ctx context.Context, err error) Outcome {
 	if r.expected {
 		last.State = Saved
 	}
-	// Either nothing left the browser, or the ERP answered in full and said no. Nothing is still on its way.
-	refused := failure != nil && !r.expected &&
-		(failure.Name != "" && failure.Written == fault.No || !r.sent && r.tab.Alive() && failure.Code != fault.Timeout)
 	outcome := Outcome{Step: r.step, Messages: r.messages, Error: failure}
 	if failure != nil {
 		outcome.Screenshot, _ = r.screenshot(ctx, "failure", "") // a picture is a courtesy
+		r.tab.Close()                                            // so that no timer of the page sends the commit late
 	}
+	if failure != nil && !r.expected && r.silent() {
+		last.State = NotSaved
+		return r.judge(outcome, false)
+	}
+	// The ERP answered the commit in full and said no, so nothing is still on its way.
+	refused := failure != nil && r.step == r.commitStep && failure.Name != "" && failure.Written == fault.No
 	if r.flow.HasLookup() {
 		// A login prompt may also follow a save that worked, so that counts only with the lookup's word.
 		return r.settle(ctx, outcome, err, refused || fault.Is(err, fault.LoggedOut) && r.step == r.commitStep)
@@ -128,7 +132,10 @@ func (f *Flow) LookAgain(ctx context.Context, input Values, progress Progress, e
 	if r.tab, err = request.Desk.Tab(ctx); err != nil {
 		return earlier
 	}
-	return r.settle(ctx, earlier, nil, false)
+	if later := r.settle(ctx, earlier, nil, false); ctx.Err() == nil || later.Status == Succeeded {
+		return later
+	}
+	return earlier
 }
 
 // settle lets the lookup decide. Finding nothing proves nothing, unless the ERP has refused the commit.
@@ -138,7 +145,6 @@ func (r *run) settle(ctx context.Context, outcome Outcome, cause error, refused 
 	last := &commits[len(commits)-1]
 	allSaved := last.State == Saved && len(commits) == len(r.flow.Commits)
 	record, doubt := r.newRecord(records)
-	complete := record != nil && !slices.ContainsFunc(slices.Collect(maps.Values(record)), func(field any) bool { return text(field) == "" })
 	switch {
 	case err != nil && allSaved && r.hasOutputs():
 		return r.judge(outcome, true) // expect has proven it
@@ -147,10 +153,7 @@ func (r *run) settle(ctx context.Context, outcome Outcome, cause error, refused 
 			last.State = Sent // so that asking again fetches the outputs
 		}
 		doubt = "the lookup failed: " + fault.From(err).Message
-		if refused && !r.sent {
-			last.State = NotSaved
-		}
-	case record != nil && len(commits) == len(r.flow.Commits) && (complete || len(commits) == 1 || last.State == Saved):
+	case record != nil && len(commits) == len(r.flow.Commits) && (len(commits) == 1 || last.State == Saved || r.flow.provenBy(record)):
 		last.State = Saved
 		maps.Copy(r.variables, record)
 		return r.judge(outcome, true)
@@ -164,13 +167,25 @@ func (r *run) settle(ctx context.Context, outcome Outcome, cause error, refused 
 	if record == nil && doubt == "" && last.State == Sent {
 		doubt = "the lookup finds no record of it yet"
 	}
-	if outcome.Error == nil {
-		outcome.Error = fault.New(fault.Unavailable, "the commit was sent")
+	failure := fault.New(fault.Unavailable, "the commit was sent")
+	if outcome.Error != nil {
+		failure = new(*outcome.Error)
 	}
+	outcome.Error = failure
 	if known, _, _ := strings.Cut(outcome.Error.Message, doubtMark); doubt != "" {
 		outcome.Error.Message = known + doubtMark + doubt
 	}
 	return r.judge(outcome, false)
+}
+
+// provenBy reports whether a record shows the last of several commits. That it exists shows only the first.
+func (f *Flow) provenBy(record Values) bool {
+	for name, wanted := range f.proof {
+		if shown := text(record[name]); shown == "" || wanted != "" && shown != wanted {
+			return false
+		}
+	}
+	return f.proof != nil
 }
 
 func (r *run) hasOutputs() bool {

@@ -40,6 +40,9 @@ type Request struct {
 	OnStep   func(title string)
 }
 
+// proofLimit bounds the search for a record after its commit.
+const proofLimit = 5 * time.Minute
+
 // errPreview ends a dry run at its first commit.
 var errPreview = errors.New("dry run")
 
@@ -61,8 +64,8 @@ type run struct {
 	progress Progress
 	// commitStep names the step of the last commit.
 	commitStep string
-	sent       bool // a request has left since the last commit began
-	expected   bool // an expect has passed since then
+	silent     func() bool // whether nothing has left the browser since the last commit began
+	expected   bool        // an expect has passed since then
 }
 
 func newRun(flow *Flow, input Values, request Request) *run {
@@ -87,7 +90,9 @@ func (f *Flow) Run(ctx context.Context, input Values, request Request) Outcome {
 		}
 		tab, err = request.Desk.Recover(ctx, err)
 	}
-	return r.conclude(context.WithoutCancel(ctx), err)
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), proofLimit)
+	defer cancel()
+	return r.conclude(ctx, err)
 }
 
 func (r *run) attempt(ctx context.Context) error {
@@ -145,7 +150,7 @@ func (r *run) steps(ctx context.Context, steps []step) error {
 // do runs an action, and turns what the ERP says into the flow's named errors.
 func (r *run) do(ctx context.Context, action actions.Action) (*actions.Effect, error) {
 	result, err := action.Do(ctx, r.tab)
-	r.started, r.sent = true, r.sent || r.tab.Sent()
+	r.started = true
 	effect, _ := result.(*actions.Effect)
 	if effect == nil {
 		return nil, err

@@ -28,6 +28,14 @@ func parseCommit(p *parser, own config.Node, options config.Keys) action {
 		s.label = p.template(own)
 	}
 	options["dialog"], options["confirm"] = p.dialog(&s.dialog), p.into(&s.confirm)
+	p.flow.proof = nil
+	options["proof"] = func(n config.Node) {
+		if p.flow.proof = map[string]string{}; n.IsMap() {
+			p.flow.proof = n.TextMap()
+		} else {
+			p.flow.proof[n.Text()] = ""
+		}
+	}
 	switch {
 	case p.flow.ReadOnly || p.inLookup:
 		own.Problem("a read-only flow, a lookup and a login cannot commit")
@@ -54,6 +62,7 @@ func (s *commitStep) run(ctx context.Context, r *run) error {
 	// From here on neither a caller who hangs up nor the run's time limit cuts the work short.
 	ctx = context.WithoutCancel(ctx)
 	effect, err := r.do(ctx, press)
+	sent := r.tab.Sent()
 	if err == nil {
 		effect, err = s.dialog.answer(ctx, r, effect)
 	}
@@ -61,7 +70,7 @@ func (s *commitStep) run(ctx context.Context, r *run) error {
 		_, _ = actions.AnswerDialog{}.Do(ctx, r.tab) // the run fails either way
 		err = fault.New(fault.Rejected, "the ERP asked a second question: %q", effect.Dialog.Message)
 	}
-	if err == nil && confirm == "" && effect.Moved() && !r.sent {
+	if err == nil && confirm == "" && effect.Moved() && !sent && !r.tab.Sent() {
 		confirm, err = drawnConfirmation(ctx, r)
 	}
 	if err == nil && confirm != "" {
@@ -115,6 +124,6 @@ func (r *run) beforeCommit(ctx context.Context) error {
 	if err := r.Journal.Committing(ctx, attempt); err != nil {
 		return err
 	}
-	r.progress, r.commitStep, r.sent, r.expected = attempt, r.step, false, false
+	r.progress, r.commitStep, r.silent, r.expected = attempt, r.step, r.tab.Silence(), false
 	return nil
 }

@@ -114,7 +114,7 @@ func summarise(file string, results []batch.Result) (text string, worst flows.St
 		}
 	}
 	count := counts(results)
-	for _, status := range []flows.Status{flows.Previewed, flows.Succeeded, batch.NotRun, flows.Failed, flows.Partial, flows.Unknown} {
+	for _, status := range []flows.Status{flows.Previewed, flows.Succeeded, batch.NotRun, batch.Conflict, flows.Failed, flows.Partial, flows.Unknown} {
 		if count[status] > 0 {
 			totals, worst = append(totals, fmt.Sprintf("%d %s", count[status], status)), status
 		}

@@ -73,7 +73,7 @@ func showRunCommand(s *settings) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return s.withService(command.Context(), false, func(gate *service.Service) error {
-				run, err := gate.GetRun(command.Context(), service.Caller{Name: service.Local, Patience: time.Second}, service.RunQuery{RunID: args[0]})
+				run, err := gate.GetRun(command.Context(), service.Caller{Name: service.Local, Until: time.Now().Add(time.Minute)}, service.RunQuery{RunID: args[0]})
 				if err != nil {
 					return err
 				}

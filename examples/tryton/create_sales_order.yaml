@@ -19,6 +19,10 @@ steps:
       Party: ${customer}
       Reference: ${po_number}
       Sale Date: ${order_date}
+  # The lookup knows a customer by name, so a code that picked one will not do.
+  - expect:
+      fields:
+        Party: ${customer}
   - each: ${lines}
     steps:
       - click: New
@@ -32,6 +36,7 @@ steps:
   - commit: Save
   - expect: Record saved
   - commit: Quote
+    proof: order_number
   - expect: {fields: {State: Quotation}}
   - read: {order_number: {field: Number, type: string}}
 lookup:

@@ -17,8 +17,11 @@ import (
 	"github.com/erpclerk/erpclerk/internal/service"
 )
 
-// NotRun is the status of an order that the batch did not come to.
-const NotRun flows.Status = "not_run"
+// The statuses that only an order of a batch has.
+const (
+	NotRun   flows.Status = "not_run"  // the batch did not come to it
+	Conflict flows.Status = "conflict" // the ERP or another run has a record of its key
+)
 
 // giveUpAfter is how many orders in a row may find the ERP or its login down before the rest are left for later.
 const giveUpAfter = 20
@@ -82,6 +85,15 @@ func (r *Result) record(run *service.Run, err error) *fault.Error {
 		r.Reason = strings.Join(strings.Fields(string(failure.Code)+": "+failure.Message), " ")
 		if failure.Code == fault.Cancelled && r.Status == flows.Failed {
 			r.Status = NotRun
+		}
+		// "Failed" would say that it is not in the ERP.
+		if r.Status == flows.Failed && (failure.Code == fault.Conflict || failure.Holder != nil) {
+			r.Status = Conflict
+		}
+		if holder := failure.Holder; holder != nil {
+			if r.RunID = holder.RunID; holder.Status == string(flows.Unknown) || holder.Status == string(flows.Partial) {
+				r.Status = flows.Status(holder.Status)
+			}
 		}
 	}
 	return failure

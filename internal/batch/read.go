@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
@@ -178,7 +180,11 @@ func cellAt(row sheet.Row, at int) sheet.Cell {
 	return row.Cells[at]
 }
 
-var scientific = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+var (
+	scientific = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+	// dateSerial is a date from 1982 to 2064 as Excel counts days, in a cell that has lost its format.
+	dateSerial = regexp.MustCompile(`^[345]\d{4}$`)
+)
 
 // text returns a cell as a caller would write it. What it cannot convert, it leaves for the input's own check.
 func (r *reader) text(row sheet.Row, c column) string {
@@ -201,6 +207,9 @@ func (r *reader) text(row sheet.Row, c column) string {
 		}
 	case c.input.Type == flows.TypeString && scientific.MatchString(cell.Text):
 		r.problem(row.Line, "%s: %q has lost digits in a spreadsheet; format the column as text and type it again", c.header, cell.Text)
+	case c.input.Type == flows.TypeDate && dateSerial.MatchString(cell.Text):
+		days, _ := strconv.Atoi(cell.Text) // the pattern is digits
+		return time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateTime)
 	case c.input.Type == flows.TypeDate:
 		switch dates := value.ReadDate(cell.Text, r.Date); len(dates) {
 		case 1:

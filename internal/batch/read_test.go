@@ -57,17 +57,19 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(swap(",", "\t"))
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"clean":             clean,
-		"BOM and CRLF":      "\ufeff" + swap("\n", "\r\n"),
-		"decimal commas":    swap(",", ";", "1234.5", "1.234,50", ".", ","),
-		"Unicode text":      utf16,
-		"title, empty rows": "Orders, March\n\n" + swap("\n", "\n,,,,,\n"),
-		"other headers":     swap("po_number", "PO Number", "customer", "客户", "part", " 物料编码 ", "qty", "QTY"),
-		"day first":         swap("2027-01-31", "31/1/2027", "2027-02-01", "1/2/2027"),
-		"month first":       swap("2027-01-31", "01/31/2027", "2027-02-01", "02/01/2027"),
-		"kept zeros":        swap("007", `="007"`),
-		"date only once":    swap("2027-01-31,MAT-3", ",MAT-3"),
-		"a column of notes": swap("price\n", "price,remark\n", "3,\n", "3,,3\" pipe\n"),
+		"clean":                clean,
+		"BOM and CRLF":         "\ufeff" + swap("\n", "\r\n"),
+		"decimal commas":       swap(",", ";", "1234.5", "1.234,50", ".", ","),
+		"Unicode text":         utf16,
+		"title, empty rows":    "Orders, March\n\n" + swap("\n", "\n,,,,,\n"),
+		"other headers":        swap("po_number", "PO Number", "customer", "客户", "part", " 物料编码 ", "qty", "QTY"),
+		"day first":            swap("2027-01-31", "31/1/2027", "2027-02-01", "1/2/2027"),
+		"month first":          swap("2027-01-31", "01/31/2027", "2027-02-01", "02/01/2027"),
+		"days as Excel counts": swap("2027-01-31", "46418"),
+		"full-width digits":    swap("2.5", "２.５"),
+		"kept zeros":           swap("007", `="007"`),
+		"date only once":       swap("2027-01-31,MAT-3", ",MAT-3"),
+		"a column of notes":    swap("price\n", "price,remark\n", "3,\n", "3,,3\" pipe\n"),
 	} {
 		t.Run(name, func(t *testing.T) { assert.JSONEq(t, want, read(t, file(t, text), batch.Options{})) })
 	}

@@ -48,6 +48,14 @@ type Error struct {
 	Hint       string   `json:"hint,omitempty"`
 	Candidates []string `json:"candidates,omitempty"`
 	Written    Written  `json:"written"`
+	// Holder is the run that holds the id or key, for a conflict or a busy.
+	Holder *Holder `json:"holder,omitempty"`
+}
+
+// Holder names a run and how it stands.
+type Holder struct {
+	RunID  string `json:"run_id"`
+	Status string `json:"status"`
 }
 
 // New makes an error that wrote nothing.
@@ -64,6 +72,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 // WithCandidates lists what the caller may have meant.
 func (e *Error) WithCandidates(candidates []string) *Error {
 	e.Candidates = candidates
+	return e
+}
+
+// WithHolder names the run that is in the way.
+func (e *Error) WithHolder(runID, status string) *Error {
+	e.Holder = &Holder{runID, status}
 	return e
 }
 

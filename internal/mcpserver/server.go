@@ -30,7 +30,7 @@ An error with "written: unknown" may have saved: look the record up, and never j
 
 func newServer(gate *service.Service, version string) (*server.MCPServer, error) {
 	s := server.NewMCPServer("erpclerk", version, server.WithToolCapabilities(false), server.WithInstructions(instructions))
-	caller := service.Caller{Name: service.Local, Patience: patience}
+	caller := service.Caller{Name: service.Local}
 	for _, tool := range gate.Tools(caller) {
 		declared, err := declare(tool)
 		if err != nil {
@@ -42,6 +42,7 @@ func newServer(gate *service.Service, version string) (*server.MCPServer, error)
 				return nil, err
 			}
 			asker := caller
+			asker.Until = time.Now().Add(patience)
 			var stop func()
 			asker.OnProgress, stop = progress(ctx, s, request)
 			defer stop()

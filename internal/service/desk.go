@@ -12,7 +12,7 @@ import (
 // desk is one user's hold on a site: a context, taken when first needed, and replaced if it dies. It implements flows.Desk.
 type desk struct {
 	site   *site
-	writes bool // it fills a form from the start
+	writes func() bool // whether it is about to fill a form; nil for a tab, which says so with beginDraft
 	lease  *lease
 	draft  *semaphore.Weighted // held while it may fill a form
 }
@@ -28,7 +28,7 @@ func (d *desk) Tab(ctx context.Context) (*actions.Tab, error) {
 			return nil, err
 		}
 	}
-	if d.writes && d.draft == nil && d.site.drafts != nil {
+	if d.writes != nil && d.writes() && d.draft == nil && d.site.drafts != nil {
 		draft := d.site.drafts[d.lease.Account()]
 		if err := draft.Acquire(ctx, 1); err != nil {
 			return nil, err

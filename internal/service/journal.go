@@ -22,13 +22,13 @@ const (
 
 // journal implements flows.Journal for one run.
 type journal struct {
-	store *store.Store
-	run   *store.Run
+	service *Service
+	run     *store.Run
 }
 
 func (j journal) Committing(ctx context.Context, progress flows.Progress) error {
-	encoded := encode(progress)
-	if err := j.store.Committing(ctx, j.run, encoded); err != nil {
+	encoded := string(j.service.secrets.HideJSON([]byte(encode(progress))))
+	if err := j.service.store.Committing(ctx, j.run, encoded); err != nil {
 		return err
 	}
 	j.run.Progress = encoded
@@ -42,36 +42,37 @@ func progressOf(run *store.Run) (progress flows.Progress) {
 
 // claim enters the run in the journal. If the same request was made before, it returns that run instead, once
 // it has ended or the caller's patience has.
-func (s *Service) claim(ctx context.Context, caller Caller, run *store.Run, onceOnly bool) (*store.Run, error) {
+func (s *Service) claim(ctx context.Context, caller Caller, run *store.Run, hold store.KeyHold) (*store.Run, error) {
 	if len(run.RequestID) > maxRequestID {
 		return nil, fault.New(fault.InvalidInput, "request_id is longer than %d bytes", maxRequestID)
 	}
 	run.Input = string(s.secrets.HideJSON([]byte(run.Input)))
-	patience := caller.patience()
 	for {
-		holder, err := s.store.Claim(ctx, run, onceOnly)
+		holder, err := s.store.Claim(ctx, run, hold)
 		if holder == nil || err != nil {
 			return nil, err
 		}
 		if holder.Caller != run.Caller || holder.RequestID != run.RequestID {
-			return nil, s.keyTaken(ctx, holder)
+			failure := s.keyTaken(ctx, caller, holder)
+			return nil, failure.WithHolder(holder.ID, holder.Status)
 		}
 		if holder.Flow != run.Flow || holder.Input != run.Input {
 			return nil, fault.New(fault.Conflict, "the request id %s was used for other input, in run %s (%s)", run.RequestID, holder.ID, holder.Status).
-				WithHint("Nothing was entered now. A new record needs a new id; to retry, send the same input.")
+				WithHint("Nothing was entered now. A new record needs a new id; to retry, send the same input.").WithHolder(holder.ID, holder.Status)
 		}
-		if holder, err = s.follow(ctx, patience, holder); err != nil || holder.Status != string(flows.Failed) {
+		if holder, err = s.follow(ctx, caller, holder); err != nil || holder.Status != string(flows.Failed) {
 			return holder, err
 		}
 		// A run that failed binds nothing, so this call has its own turn.
 	}
 }
 
-func (s *Service) keyTaken(ctx context.Context, holder *store.Run) error {
+func (s *Service) keyTaken(ctx context.Context, caller Caller, holder *store.Run) *fault.Error {
 	if holder.Status == string(flows.Running) {
 		return fault.New(fault.Busy, "run %s is entering the same record (%s)", holder.ID, holder.Key).WithHint("Follow it with get_run.")
 	}
-	other := s.lookAgain(ctx, holder)
+	other := s.lookAgain(ctx, caller, holder)
+	holder.Status = string(other.Status)
 	if other.Status == flows.Succeeded {
 		return fault.New(fault.Conflict, "run %s has entered this record (%s): %s", holder.ID, holder.Key, encode(other.Output)).WithHint("Nothing was entered now.")
 	}
@@ -80,7 +81,8 @@ func (s *Service) keyTaken(ctx context.Context, holder *store.Run) error {
 }
 
 // follow waits until a run has ended, or patience has, and returns it as it stands then.
-func (s *Service) follow(ctx context.Context, patience <-chan time.Time, run *store.Run) (*store.Run, error) {
+func (s *Service) follow(ctx context.Context, caller Caller, run *store.Run) (*store.Run, error) {
+	patience := caller.patience()
 	for run.Status == string(flows.Running) {
 		var (
 			done <-chan struct{}

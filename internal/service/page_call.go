@@ -2,7 +2,10 @@ package service
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"strings"
 
 	"github.com/erpclerk/erpclerk/actions"
 	"github.com/erpclerk/erpclerk/flows"
@@ -85,7 +88,7 @@ func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, 
 	run := s.newRun(caller, t.desk.site, requestID)
 	run.Binds = true
 	before := func(ctx context.Context) error {
-		return journal{s.store, run}.Committing(ctx, flows.Progress{Commits: []flows.Commit{{Name: run.Flow, State: flows.Sent}}})
+		return journal{s, run}.Committing(ctx, flows.Progress{Commits: []flows.Commit{{Name: run.Flow, State: flows.Sent}}})
 	}
 	run.Input = encode(action)
 	switch a := action.(type) {
@@ -98,8 +101,10 @@ func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, 
 	case actions.AnswerDialog:
 		a.Before = before
 		run.Flow, action = "answer_dialog", a
+		// A prompt may ask for a password. The request id salts what the journal keeps of it.
+		run.Input = encode(map[string]any{"accept": a.Accept, "text_sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(requestID+a.Answer)))})
 	}
-	holder, err := s.claim(ctx, caller, run, false)
+	holder, err := s.claim(ctx, caller, run, store.Repeatable)
 	if err != nil {
 		return failed(err)
 	}
@@ -129,7 +134,10 @@ func replay(run *store.Run) Reply {
 		return failed(first.Error.WithHint("This request id was used, and the action is not repeated. Look the record up, then resolve run %s with: erpclerk runs resolve", run.ID))
 	}
 	text, _ := first.Output["text"].(string)
-	effect, _ := first.Output["effect"].(map[string]any)
+	effect, recorded := first.Output["effect"].(map[string]any)
+	if !recorded { // a person resolved it
+		text, effect = strings.Join(first.Messages, "\n"), map[string]any{}
+	}
 	reply := Reply{Text: "This request id was used before, so nothing was done again. Its result was:\n" + text, Data: json.RawMessage(encode(effect))}
 	return reply.with("replayed", true)
 }

@@ -58,13 +58,18 @@ func (s *Service) Run(ctx context.Context, caller Caller, request RunRequest) (*
 		sum := sha256.Sum256([]byte(run.Key))
 		run.RequestID = flow.Name + ":" + hex.EncodeToString(sum[:10])
 	}
-	// With a lookup, the ERP itself says whether it holds the key: a record that was deleted there can be entered again.
-	holder, err := s.claim(ctx, caller, run, !flow.Repeats && !flow.HasLookup())
+	hold := store.HeldBySuccess
+	if flow.Repeats {
+		hold = store.Repeatable
+	} else if flow.HasLookup() {
+		hold = store.HeldByERP
+	}
+	holder, err := s.claim(ctx, caller, run, hold)
 	if err != nil {
 		return nil, err
 	}
 	if holder != nil {
-		earlier := s.lookAgain(ctx, holder)
+		earlier := s.lookAgain(ctx, caller, holder)
 		earlier.Replayed = true
 		return earlier, nil
 	}
@@ -99,10 +104,10 @@ func (s *Service) start(caller Caller, run *store.Run, flow siteFlow, input flow
 				caller.OnProgress(title)
 			}
 		}
-		at := &desk{site: flow.site, writes: !flow.ReadOnly}
+		at := &desk{site: flow.site, writes: func() bool { return !flow.ReadOnly && run.Progress == "" }}
 		outcome := s.guarded(run, func() flows.Outcome {
 			return flow.Run(ctx, input, flows.Request{
-				Desk: at, Journal: journal{s.store, run}, DryRun: dry, OnStep: onStep, Pictures: filepath.Join(s.folder("runs"), run.ID),
+				Desk: at, Journal: journal{s, run}, DryRun: dry, OnStep: onStep, Pictures: filepath.Join(s.folder("runs"), run.ID),
 			})
 		})
 		at.leave(outcome.Status == flows.Succeeded)
@@ -139,14 +144,14 @@ func (s *Service) await(ctx context.Context, caller Caller, run *store.Run, acti
 }
 
 func (c Caller) patience() <-chan time.Time {
-	if c.Patience == 0 {
+	if c.Until.IsZero() {
 		return nil
 	}
-	return time.After(c.Patience)
+	return time.After(time.Until(c.Until))
 }
 
 // lookAgain asks the ERP about a run that is unknown or partial, if its flow has a lookup. Any other is returned as it is.
-func (s *Service) lookAgain(ctx context.Context, run *store.Run) *Run {
+func (s *Service) lookAgain(ctx context.Context, caller Caller, run *store.Run) *Run {
 	earlier := viewOf(run)
 	flow, err := s.findFlow(run.Site, run.Flow)
 	if earlier.Status != flows.Unknown && earlier.Status != flows.Partial || err != nil || !flow.HasLookup() || flow.site.scope() != run.Scope {
@@ -159,6 +164,11 @@ func (s *Service) lookAgain(ctx context.Context, run *store.Run) *Run {
 	input, err := flow.Inputs.Check(given)
 	if err != nil || flow.BusinessKey(input) != run.Key {
 		return earlier // the flow has changed since
+	}
+	if !caller.Until.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, caller.Until)
+		defer cancel()
 	}
 	at := &desk{site: flow.site}
 	outcome := flow.LookAgain(ctx, input, progressOf(run), earlier.Outcome, flows.Request{Desk: at})
@@ -188,12 +198,12 @@ func (s *Service) GetRun(ctx context.Context, caller Caller, query RunQuery) (*R
 		}
 	}
 	if run.Status == string(flows.Running) {
-		if run, err = s.follow(ctx, caller.patience(), run); err != nil {
+		if run, err = s.follow(ctx, caller, run); err != nil {
 			return nil, err
 		}
 		return viewOf(run), nil
 	}
-	return s.lookAgain(ctx, run), nil
+	return s.lookAgain(ctx, caller, run), nil
 }
 
 func (s *Service) findRun(ctx context.Context, caller Caller, query RunQuery) (*store.Run, error) {
@@ -236,7 +246,7 @@ func (s *Service) Resolve(ctx context.Context, caller Caller, id string, saved b
 	if err != nil {
 		return nil, err
 	}
-	if run.Status != string(flows.Unknown) && run.Status != string(flows.Partial) {
+	if run.Status != string(flows.Unknown) && run.Status != string(flows.Partial) && (!run.Resolved || run.Status != string(flows.Succeeded)) {
 		return nil, fault.New(fault.Conflict, "run %s is %s: only one that is unknown or partial can be resolved", id, run.Status)
 	}
 	note := fmt.Sprintf("resolved by %s on %s", caller.Name, time.Now().Format(time.DateTime))
@@ -244,6 +254,7 @@ func (s *Service) Resolve(ctx context.Context, caller Caller, id string, saved b
 	if !saved {
 		outcome = flows.Outcome{Status: flows.Failed, Error: fault.New(fault.Rejected, "not saved: %s", note).WithHint("It can be run again.")}
 	}
+	run.Resolved = true
 	changed, err := s.store.Finish(ctx, run, string(outcome.Status), encode(outcome))
 	if err == nil && !changed {
 		err = fault.New(fault.Conflict, "run %s changed meanwhile; look at it again", id)

@@ -41,8 +41,8 @@ type Options struct {
 // Caller is who asks.
 type Caller struct {
 	Name string
-	// Patience is how long a call waits for a run before it answers "running". Zero: until the run ends.
-	Patience time.Duration
+	// Until is when the call stops waiting for a run, and answers "running". Zero: when the run ends.
+	Until time.Time
 	// OnProgress hears of each step of a run. It may be nil.
 	OnProgress func(step string)
 }

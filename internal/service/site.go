@@ -14,6 +14,7 @@ import (
 	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/secret"
 )
 
 // maxRefusals is how often one password is tried. ERPs lock accounts.
@@ -41,6 +42,10 @@ func newSite(s *Service, described *config.Site) (*site, error) {
 		return nil, err
 	}
 	made := &site{Site: described, service: s, library: library, refusals: map[config.Account]int{}}
+	for _, account := range described.Accounts {
+		password, _ := s.options.Env.Expand(account.Password) // loading the site has checked it
+		s.secrets.Add(password)
+	}
 	settings := pool.Config[*actions.Tab]{
 		Browser: s.browser, Size: described.Contexts, Accounts: len(described.Accounts), Separate: described.SeparateLogins,
 		Profile: made.profile(),
@@ -67,7 +72,7 @@ func (s *site) profile() browser.Profile {
 
 // scope keeps a test system's runs apart from production's.
 func (s *site) scope() string {
-	return strings.TrimSpace(config.Origin(s.URL) + strings.TrimSuffix(s.URL.RequestURI(), "/") + " " + s.Company)
+	return strings.TrimSpace(config.Origin(s.URL) + secret.HideInURL(strings.TrimSuffix(s.URL.RequestURI(), "/")) + " " + s.Company)
 }
 
 func (s *site) newTab(ctx context.Context, held *lease) (*actions.Tab, error) {
@@ -103,7 +108,6 @@ func (s *site) logIn(ctx context.Context, held *lease) (string, error) {
 	if account.Password, err = s.service.options.Env.Expand(account.Password); err != nil {
 		return "", err
 	}
-	s.service.secrets.Add(account.Password)
 	if s.refused(account, 0) >= maxRefusals {
 		return "", fault.New(fault.LoggedOut, "%s refused the password of %s, and it is not tried again", s.Name, account.User).
 			WithHint("Correct the password and restart erpclerk.")

@@ -20,6 +20,8 @@ type Run struct {
 	Input string
 	// Binds says that the run may commit, and so claims its id and key.
 	Binds bool
+	// Resolved says that a person gave its status. No lookup has seen its record, so it keeps its key.
+	Resolved bool
 
 	Status string
 	// Progress is empty until a commit may have been sent. Result is empty until the run ends, and stays so if it lapsed.
@@ -29,7 +31,7 @@ type Run struct {
 	Created, Updated time.Time
 }
 
-const runColumns = `id, site, scope, flow, caller, request_id, business_key, input, binds, status, progress, result, owner, fence, created_at, updated_at`
+const runColumns = `id, site, scope, flow, caller, request_id, business_key, input, binds, resolved, status, progress, result, owner, fence, created_at, updated_at`
 
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
@@ -47,7 +49,7 @@ func selectRuns(ctx context.Context, from querier, condition string, args ...any
 			r                Run
 			created, updated int64
 		)
-		if err := rows.Scan(&r.ID, &r.Site, &r.Scope, &r.Flow, &r.Caller, &r.RequestID, &r.Key, &r.Input, &r.Binds,
+		if err := rows.Scan(&r.ID, &r.Site, &r.Scope, &r.Flow, &r.Caller, &r.RequestID, &r.Key, &r.Input, &r.Binds, &r.Resolved,
 			&r.Status, &r.Progress, &r.Result, &r.Owner, &r.Fence, &created, &updated); err != nil {
 			return nil, err
 		}
@@ -67,15 +69,24 @@ func settleLapsed(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
+// KeyHold says whether a run that has succeeded still holds its business key.
+type KeyHold int
+
+// The choices.
+const (
+	HeldBySuccess KeyHold = iota
+	HeldByERP             // a lookup asks the ERP, so a record that was deleted there can be entered again
+	Repeatable
+)
+
 // Claim enters a run as running, unless another holds its request id or its business key. Then it returns that one.
-// With onceOnly, a run that has succeeded holds its key too.
-func (s *Store) Claim(ctx context.Context, run *Run, onceOnly bool) (holder *Run, err error) {
+func (s *Store) Claim(ctx context.Context, run *Run, hold KeyHold) (holder *Run, err error) {
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		if err := settleLapsed(ctx, tx); err != nil {
 			return err
 		}
 		if run.Binds {
-			if holder, err = holderOf(ctx, tx, run, onceOnly); holder != nil || err != nil {
+			if holder, err = holderOf(ctx, tx, run, hold); holder != nil || err != nil {
 				return err
 			}
 		}
@@ -89,13 +100,13 @@ func (s *Store) Claim(ctx context.Context, run *Run, onceOnly bool) (holder *Run
 	return holder, err
 }
 
-func holderOf(ctx context.Context, tx *sql.Tx, run *Run, onceOnly bool) (*Run, error) {
+func holderOf(ctx context.Context, tx *sql.Tx, run *Run, hold KeyHold) (*Run, error) {
 	holders, err := selectRuns(ctx, tx, `caller = $1 AND request_id = $2 AND scope = $3 AND binds AND status NOT IN ('failed', 'previewed')`,
 		run.Caller, run.RequestID, run.Scope)
 	if err == nil && holders == nil && run.Key != "" {
 		holders, err = selectRuns(ctx, tx, `scope = $1 AND flow = $2 AND business_key = $3 AND binds
-			AND (status IN ('running', 'unknown', 'partial') OR status = 'succeeded' AND $4) ORDER BY created_at DESC LIMIT 1`,
-			run.Scope, run.Flow, run.Key, onceOnly)
+			AND (status IN ('running', 'unknown', 'partial') OR status = 'succeeded' AND ($4 OR resolved AND $5)) ORDER BY created_at DESC LIMIT 1`,
+			run.Scope, run.Flow, run.Key, hold == HeldBySuccess, hold != Repeatable)
 	}
 	if holders == nil {
 		return nil, err
@@ -133,8 +144,8 @@ func (s *Store) Committing(ctx context.Context, run *Run, progress string) error
 // Finish records how a run ended, or what a later look or a person has found. It is false if the run has
 // changed since it was read.
 func (s *Store) Finish(ctx context.Context, run *Run, status, result string) (bool, error) {
-	return s.update(ctx, `UPDATE runs SET status = $1, result = $2, fence = fence + 1, updated_at = $3 WHERE id = $4 AND fence = $5`,
-		status, result, now(), run.ID, run.Fence)
+	return s.update(ctx, `UPDATE runs SET status = $1, result = $2, resolved = $3, fence = fence + 1, updated_at = $4 WHERE id = $5 AND fence = $6`,
+		status, result, run.Resolved, now(), run.ID, run.Fence)
 }
 
 // Cancel asks a run's owner to stop before its commit.

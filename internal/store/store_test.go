@@ -16,7 +16,7 @@ func openIn(t *testing.T, folder string) *Store {
 
 func claim(t *testing.T, s *Store, id, request, key string) (run, holder *Run) {
 	run = &Run{ID: id, Scope: "erp", Flow: "order", Caller: "local", RequestID: request, Key: key, Binds: true}
-	holder, err := s.Claim(t.Context(), run, true)
+	holder, err := s.Claim(t.Context(), run, HeldBySuccess)
 	require.NoError(t, err)
 	return run, holder
 }

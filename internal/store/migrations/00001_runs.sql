@@ -15,6 +15,7 @@ CREATE TABLE runs (
     fence        BIGINT NOT NULL DEFAULT 1,
     lease_until  BIGINT NOT NULL,
     cancelled    BOOLEAN NOT NULL DEFAULT FALSE,
+    resolved     BOOLEAN NOT NULL DEFAULT FALSE,
     binds        BOOLEAN NOT NULL,
     created_at   BIGINT NOT NULL,
     updated_at   BIGINT NOT NULL
