@@ -127,6 +127,9 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, effect *Effect)
 	if err != nil {
 		return t.explain(ctx, err, true)
 	}
+	if after.Row > 0 && after.Key != "" {
+		before.Key, before.Row = after.Key, after.Row // where a grid that sorts itself has put it
+	}
 	shown := Value{Label: before.Label, Row: before.Row, Value: after.shown()}
 	t.remember(f, before, shown)
 	effect.Filled = append(effect.Filled, shown)
@@ -208,7 +211,7 @@ func (f *filling) inEditor() bool { return f.field.ref != f.home }
 func (f *filling) readBack(ctx context.Context) (*field, error) {
 	var state *field
 	err := f.tab.eachWorld(ctx, func(world *browser.World) (err error) {
-		refs := []ref{{Key: f.home.Key}}
+		refs := []ref{{Key: f.home.Key, Anchor: f.home.Anchor}}
 		if world == f.world {
 			refs = []ref{f.field.ref, f.home}
 		}
@@ -251,7 +254,9 @@ func (f *filling) notOffered() *fault.Error {
 // undo puts the old value back where it can, and says in the error how the field was left.
 func (f *filling) undo(ctx context.Context, old string, failure *fault.Error) error {
 	after, err := f.readBack(ctx)
-	if err == nil && after.Value != old && f.kind >= AnyValue {
+	// If the rows have moved, the old value would go into a stranger's.
+	sameRow := err == nil && (after.ID == f.field.ID || after.ID == f.home.ID || after.Anchor == f.home.Anchor)
+	if sameRow && after.Value != old && f.kind != restoring {
 		again := &filling{tab: f.tab, world: f.world, field: after, home: f.home, wanted: old, kind: restoring}
 		if again.point, err = pointOf(ctx, f.world, after.ID); err == nil {
 			_, _ = again.run(ctx) // the read below tells how it went
@@ -260,7 +265,7 @@ func (f *filling) undo(ctx context.Context, old string, failure *fault.Error) er
 	}
 	switch {
 	case err != nil:
-	case after.Value == old:
+	case after.Value == old && sameRow:
 		failure.Hint = joinSentences(failure.Hint, "The field holds its old value.")
 	default:
 		failure.Hint = joinSentences(failure.Hint, fmt.Sprintf("The old value could not be put back: the field holds %q.", shorten(after.shown(), maxValue)))

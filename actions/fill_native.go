@@ -52,10 +52,11 @@ func (f *filling) wantedOptions(several bool) ([]int, error) {
 		names = []string{""}
 	}
 	var indexes []int
+	texts := mapped(options, func(o option) []string { return []string{o.Text, o.path()} })
 	for _, name := range names {
-		matches := value.Best(name, mapped(options, func(o option) []string { return []string{o.Text} }))
+		matches := value.Best(name, texts)
 		if matches == nil {
-			matches = value.Best(f.tab.site.Caption(name), mapped(options, func(o option) []string { return []string{o.Text} }))
+			matches = value.Best(f.tab.site.Caption(name), texts)
 		}
 		switch {
 		case len(matches) == 0:
@@ -64,7 +65,7 @@ func (f *filling) wantedOptions(several bool) ([]int, error) {
 		case slices.ContainsFunc(matches, func(i int) bool {
 			return options[i].Code != options[matches[0]].Code || options[i].Text != options[matches[0]].Text
 		}):
-			return nil, f.ambiguous(name, mapped(matches, func(i int) string { return options[i].Text }))
+			return nil, f.ambiguous(name, mapped(matches, func(i int) string { return options[i].path() }))
 		case options[matches[0]].Disabled:
 			return nil, fault.New(fault.ReadOnly, "the option %q of %q is disabled", name, f.field.Label).WithHint("Nothing was changed.")
 		}
@@ -79,11 +80,13 @@ func (f *filling) ambiguous(name string, options []string) error {
 		WithCandidates(options[:min(len(options), 10)]).WithHint("Give the code, or the option's whole text.")
 }
 
+func (o option) path() string { return strings.TrimPrefix(o.Group+" > "+o.Text, " > ") }
+
 func chosenTexts(options []option) []string {
 	var texts []string
 	for _, o := range options {
 		if o.Chosen {
-			texts = append(texts, o.Text)
+			texts = append(texts, o.path())
 		}
 	}
 	return texts
@@ -96,7 +99,7 @@ func (f *filling) setOptions(ctx context.Context, several bool, set func(indexes
 		return nil, err
 	}
 	before := *f.field
-	texts := mapped(indexes, func(i int) string { return before.Options[i].Text })
+	texts := mapped(indexes, func(i int) string { return before.Options[i].path() })
 	if slices.Equal(texts, chosenTexts(before.Options)) {
 		return f.field, nil
 	}

@@ -146,14 +146,16 @@ type field struct {
 
 // ref names a field to the script: by its element while that lasts, else by its key.
 type ref struct {
-	ID  int    `json:"id"`
-	Key string `json:"key"`
+	ID     int    `json:"id"`
+	Key    string `json:"key"`
+	Anchor string `json:"anchor"`
 }
 
 type option struct {
 	ID       int    `json:"id"`
 	Text     string `json:"text"`
 	Code     string `json:"code"`
+	Group    string `json:"group"`
 	Chosen   bool   `json:"chosen"`
 	Disabled bool   `json:"disabled"`
 }

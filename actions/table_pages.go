@@ -17,17 +17,23 @@ const (
 
 // tablePage is a Table of inpage/src/grid/read.ts: what one page of a table holds.
 type tablePage struct {
-	Title   string     `json:"title"`
-	Key     string     `json:"key"`
-	Columns []string   `json:"columns"`
-	Rows    [][]string `json:"rows"`
-	Totals  [][]string `json:"totals"`
-	Notes   []string   `json:"notes"`
-	Others  []string   `json:"others"`
-	Stated  int        `json:"stated"`
-	Pager   struct{ Next, Previous, First, More int }
+	Title    string     `json:"title"`
+	Key      string     `json:"key"`
+	Columns  []string   `json:"columns"`
+	Rows     [][]string `json:"rows"`
+	Totals   [][]string `json:"totals"`
+	Notes    []string   `json:"notes"`
+	Others   []string   `json:"others"`
+	Stated   int        `json:"stated"`
+	Position [2]int     `json:"position"`
+	Cut      string     `json:"cut"`
+	Pager    struct{ Next, Previous, First, More int }
 
 	world *browser.World
+}
+
+func (p *tablePage) repeats(other *tablePage) bool {
+	return p.Position == other.Position && slices.EqualFunc(p.Rows, other.Rows, slices.Equal)
 }
 
 func (t *Tab) readPage(ctx context.Context, name, key string) (page *tablePage, err error) {
@@ -65,7 +71,7 @@ func (t *Tab) turn(ctx context.Context, from *tablePage, button int, name string
 		return nil, err
 	}
 	page, err := t.readPage(ctx, name, from.Key)
-	if err != nil || slices.EqualFunc(page.Rows, from.Rows, slices.Equal) && page.Pager.Next != 0 == (from.Pager.Next != 0) {
+	if err != nil || page.repeats(from) && page.Pager.Next != 0 == (from.Pager.Next != 0) {
 		return nil, err
 	}
 	return page, nil
@@ -98,15 +104,21 @@ func (t *Tab) readPages(ctx context.Context, name string, all bool) (*Table, err
 		return nil, err
 	}
 	table := &Table{Title: page.Title, Columns: page.Columns, Rows: page.Rows, Notes: page.Notes, Others: page.Others}
-	if all {
+	if start := page.Position[0]; all {
 		if page, err = t.readOn(ctx, table, page, name); err != nil {
 			return nil, err
 		}
-	} else if page.Pager.Next+page.Pager.Previous+page.Pager.More != 0 && (page.Stated == 0 || page.Stated > len(table.Rows)) {
+		if start > 1 || page.Position[0] < page.Position[1] {
+			table.Unseen = fmt.Sprintf("of its %d pages, the pager led only from %d to %d", page.Position[1], start, page.Position[0])
+		}
+	} else if (page.Pager.Next+page.Pager.Previous+page.Pager.More != 0 && page.Position[1] != 1 || page.Position[1] > 1) && (page.Stated == 0 || page.Stated > len(table.Rows)) {
 		table.Unseen = "the table has other pages; set all_pages"
 	}
 	if table.Totals = page.Totals; table.Unseen == "" && page.Stated > len(table.Rows) {
 		table.Unseen = fmt.Sprintf("the page counts %d rows, and %d were seen", page.Stated, len(table.Rows))
+	}
+	if page.Cut != "" {
+		table.Unseen = "the page says: " + page.Cut
 	}
 	table.Complete = table.Unseen == ""
 	return table, nil
@@ -128,9 +140,9 @@ func (t *Tab) readOn(ctx context.Context, table *Table, page *tablePage, name st
 			return nil, err
 		}
 		// An arrow may stay live on the last page, and do nothing or start over.
-		if next == nil || !grows && slices.EqualFunc(next.Rows, first.Rows, slices.Equal) {
-			if next == nil && page.Stated == 0 && len(page.Rows) == len(first.Rows) && !t.Sent() && turns == 1 && len(page.Rows)%5 == 0 {
-				table.Unseen = "its pager did not turn the page"
+		if next == nil || !grows && next.repeats(first) {
+			if next == nil && page.Stated+page.Position[1] == 0 && len(page.Rows) == len(first.Rows) && len(page.Rows) > 0 && len(page.Rows)%5 == 0 {
+				table.Unseen = "a full page came again when it was turned, so more may follow"
 			}
 			break
 		}

@@ -132,7 +132,7 @@ func TestSweepSQLLedger(t *testing.T) {
 	menu, err := os.ReadFile("/usr/share/sql-ledger/menu.ini")
 	require.NoError(t, err)
 	notForms := regexp.MustCompile(`^(Logout|New Window|System--(Backup|Restore|Maintenance))`)
-	for _, item := range regexp.MustCompile(`(?m)^\[(.*)\]\n((?:[^\[\n].*\n)*)`).FindAllStringSubmatch(strings.ReplaceAll(string(menu), "\r", ""), -1) {
+	for _, item := range regexp.MustCompile(`(?m)^\[([^<\n]*)\]\n((?:[^\[\n].*\n)*)`).FindAllStringSubmatch(strings.ReplaceAll(string(menu), "\r", ""), -1) {
 		if strings.Contains(item[2], "action=acc_menu") || !strings.Contains(item[2], "action=") || notForms.MatchString(item[1]) {
 			continue
 		}

@@ -79,6 +79,9 @@ var codeShapes = []struct {
 	{regexp.MustCompile(`^([A-Za-z0-9.-]*\d)[-_](\p{Han}.*)$`), 1, 2, false},
 }
 
+// isName wants a word: "A100 B" is more likely another part than A100 with its name.
+var isName = regexp.MustCompile(`\p{L}{3}|\p{Han}`)
+
 // CodeAndName splits a text that shows a code with its name, such as "[MAT-001] Washer". For any other, it returns nil:
 // "Acme Trading" is not the code Acme.
 func CodeAndName(text string) []string {
@@ -88,7 +91,7 @@ func CodeAndName(text string) []string {
 			continue
 		}
 		code, name := parts[shape.code], parts[shape.name]
-		if (shape.plainWord || strings.ContainsFunc(code, unicode.IsDigit)) && strings.ContainsFunc(name, unicode.IsLetter) {
+		if (shape.plainWord || strings.ContainsFunc(code, unicode.IsDigit)) && isName.MatchString(name) {
 			return []string{code, name}
 		}
 	}
@@ -109,7 +112,7 @@ func Best(wanted string, options [][]string) []int {
 	for _, test := range tests {
 		var found []int
 		for i, cells := range options {
-			if slices.ContainsFunc(cells, test) || len(cells) > 1 && test(strings.Join(cells, " ")) {
+			if slices.ContainsFunc(cells, test) || len(cells) > 1 && Fold(strings.Join(cells, " ")) == folded {
 				found = append(found, i)
 			}
 		}

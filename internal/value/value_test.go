@@ -45,6 +45,7 @@ func TestSame(t *testing.T) {
 		{"Acme", "Acme Trading", text, false},
 		{"Acme", "Acme (UK)", text, false},
 		{"Acme", "Acme - Europe", text, false},
+		{"A100", "A100 B", text, false},
 		{"Acme", "Acme 2", text, false},
 		{"Acme", "C001 - Acme", text, true},
 		{"acme", "ACME", text, false},

@@ -3,7 +3,7 @@ import { areaOf, describe, mark, samples, visibleText } from './describe';
 import { attr, focused, isDisabled, isShown } from './dom';
 import { isMessage } from './flashes';
 import { findButton, shownButtons } from './find/buttons';
-import { fieldByKey, findField } from './find/fields';
+import { findAgain, findField } from './find/fields';
 import { findMenuItem, missingItem } from './find/menus';
 import { blocked, Problem, quote, type Query } from './find/query';
 import { adderOf, NoEmptyLine } from './find/rows';
@@ -26,15 +26,16 @@ import { stateOf, type FieldState } from './widgets/state';
 interface Ref {
   id: number;
   key: string;
+  anchor: string;
 }
 
 /** Fields that no scan lists, such as a cell's editor or a picker's search box. */
 const loose = new WeakMap<Element, Field>();
 
-function fieldOf({ id, key }: Ref): Field | undefined {
+function fieldOf({ id, key, anchor }: Ref): Field | undefined {
   const [page, el] = [new Page(), elementOf(id)];
   if (!key) return el && (loose.get(el) ?? newField('text', el, { runs: 0 }));
-  return (el && page.fields.find((field) => field.face === el && (field.key === key || !field.members))) ?? fieldByKey(page, key);
+  return findAgain(page, el, key, anchor);
 }
 
 function need(ref: Ref): Field {
@@ -57,7 +58,7 @@ export const api = {
 
   /** With `act`, the field must be within reach. With no empty line for "new", it names the button that adds one. */
   async findField(query: Query & { act: boolean }): Promise<{ rank: number; point?: Point; field?: FieldState; add?: number }> {
-    forgetPopups();
+    forgetPopups(new Page());
     try {
       const { field, rank } = await findField(query);
       const face = field.members?.[0]?.face ?? field.face;

@@ -1,6 +1,6 @@
 // From a caption to the one field that it names.
 import { attr, best, isShown, lineage, prefer } from '../dom';
-import { cellField, cellText, hasFields } from '../grid/cells';
+import { anchorOf, cellAt, cellField, cellText, hasFields } from '../grid/cells';
 import { revealColumn } from '../grid/scroll';
 import type { Grid } from '../grid/types';
 import { ENTRY, isToggle } from '../scan/controls';
@@ -145,8 +145,14 @@ export async function findField(query: Query): Promise<FieldMatch> {
 }
 
 /** Finds a field again, after the page may have drawn it anew. */
-export function fieldByKey(page: Page, key: string): Field | undefined {
-  const [, gridKey, row, column] = /^(.*)@(\d+):(\d+)$/.exec(key) ?? [];
+export function findAgain(page: Page, el: Element | undefined, key: string, anchor: string): Field | undefined {
+  const [, gridKey, number, at] = /^(.*)@(\d+):(\d+)$/.exec(key) ?? [];
   const grid = page.grids.find((candidate) => candidate.key === gridKey);
-  return grid ? cellField(grid, Number(row) - 1 - (grid.first ?? 0), Number(column)) : page.fields.find((field) => field.key === key);
+  if (!grid) return page.fields.find((field) => field.face === el && (field.key === key || !field.members)) ?? page.fields.find((field) => field.key === key);
+  const [row, column] = [Number(number) - 1 - (grid.first ?? 0), Number(at)];
+  // A grid may sort itself after a change. The row is where its element is, or else where its other cells are.
+  const holds = (r: number): boolean => !!el && !!grid.rows[r] && !!cellAt(grid.rows[r], column)?.contains(el);
+  if (holds(row) || (!el && anchorOf(grid, row, column) === anchor)) return cellField(grid, row, column);
+  const moved = [...grid.rows.keys()].filter((r) => (el ? holds(r) : !!anchor && anchorOf(grid, r, column) === anchor));
+  return cellField(grid, moved.length === 1 ? moved[0]! : row, column);
 }

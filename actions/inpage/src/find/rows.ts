@@ -1,6 +1,7 @@
 // Which grid and which row a call means.
-import { best, isDisabled, lineage, stepsToCommon } from '../dom';
+import { best, isDisabled, lineage, prefer, stepsToCommon } from '../dom';
 import { cellField, cellText, columnName } from '../grid/cells';
+import { titleOf } from '../grid/read';
 import { sweep } from '../grid/scroll';
 import type { Grid } from '../grid/types';
 import type { Page } from '../scan/page';
@@ -45,7 +46,8 @@ function isEmpty(grid: Grid, row: number, target: number): boolean {
   const own = (typed.length ? typed : fields.filter((field) => field.kind === 'shown' && !field.face.querySelector('a,button'))).map((field) => field.cell!.column);
   const filled = own.filter((column) => text(column) !== '' && !(column === own[0] && column !== target && text(column) === String(row + 1)));
   const lead = own.find((column) => !(column === own[0] && column !== target && text(column) === String(row + 1)));
-  return filled.every((column) => column !== lead && isFigure(text(column)) && (column !== target || /^[01]([.,]0*)?$|\d\W\d+\W\d/.test(text(column))));
+  const named = fields.some((field) => field.kind === 'shown' && field.cell!.column < (lead ?? 0) && !field.face.querySelector('a,button') && /\p{L}/u.test(text(field.cell!.column)));
+  return !named && filled.every((column) => column !== lead && isFigure(text(column)) && (column !== target || /^[01]([.,]0*)?$|\d\W\d+\W\d/.test(text(column))));
 }
 
 const ADDS_LINE = /^\+?((add|new|insert|append)(a|an|another)?(new)?(line|row|item|detail|entry|position)s?|(新?增加?|添加|插入|加)一?(行|明细行?|分录|条目))$/;
@@ -59,7 +61,7 @@ export function adderOf(page: Page, grid: Grid): Element | undefined {
     return !!box && !button.matches('[type=submit]') && !page.fields.some((field) => field.kind !== 'shown' && box.contains(field.face) && !grid.el.contains(field.face));
   };
   const adders = page.buttons.filter((button) => button.ownerDocument === grid.el.ownerDocument && !isDisabled(button) && (says(button, ADDS_LINE) || (says(button, ADDS) && own(button))));
-  const closest = best(adders, (button) => stepsToCommon(grid.el, button));
+  const closest = best(prefer(adders, (button) => page.titles(button)[0] === titleOf(page, grid)), (button) => stepsToCommon(grid.el, button));
   const rival = (button: Element): boolean => page.grids.some((other) => other !== grid && other.el.ownerDocument === grid.el.ownerDocument && stepsToCommon(button, other.el) < stepsToCommon(button, grid.el));
   return closest.length === 1 && !rival(closest[0]!) ? closest[0] : undefined;
 }

@@ -52,4 +52,11 @@ export function cellField(grid: Grid, row: number, column: number): Field | unde
   return Object.assign(field, { label: columnName(grid, column), rule: 'column', key: `${grid.key}@${index + 1}:${column}`, cell: { grid, row: index, column } });
 }
 
+/** What a row is known by, apart from one column: its first other cell that has a letter in it. */
+export function anchorOf(grid: Grid, row: number, column: number): string {
+  const line = grid.rows[row];
+  const at = line ? grid.columns.findIndex((name, other) => other !== column && name && /\p{L}/u.test(cellText(grid, line, other).replace(/^(true|false)$/, ''))) : -1;
+  return at < 0 ? '' : cellText(grid, line!, at);
+}
+
 export const hasFields = (grid: Grid): boolean => grid.rows.slice(0, 50).some((row) => row.cells.some((cell) => fieldsIn(grid, cell).some((field) => field.kind !== 'checkbox' && field.kind !== 'radio')));

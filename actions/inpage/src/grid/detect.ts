@@ -1,6 +1,6 @@
 // Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
 import { boxOf, lineage, overlapX, stepsToCommon, styleOf } from '../dom';
-import { columnNames, headerDepth, isDeclaredHeader, isForm, isLoneHeader, isTotal, isWordy } from './header';
+import { columnNames, foldRecords, headerDepth, isDeclaredHeader, isFilter, isForm, isLoneHeader, isOnlyBoxes, isTotal, isWordy } from './header';
 import { aligned, distinct, isLine, layOut, partsOf, rowsOf } from './lines';
 import { firstIndex } from './virtual';
 import type { Grid, Row } from './types';
@@ -39,23 +39,26 @@ export class GridFinder {
     if (!lines.length || lines.some((line) => this.dataRows.has(line) || this.headerRows.has(line))) return;
     const rows = layOut(lines);
     // Rows of one cell before the header are its title or its toolbar.
-    const start = Math.max(0, rows.slice(0, 4).findIndex((row) => distinct(row).length > 1));
+    let start = Math.max(0, rows.slice(0, 4).findIndex((row) => distinct(row).length > 1));
+    const filters = rows[start + 1] && isDeclaredHeader(rows[start + 1]!) && isOnlyBoxes(rows[start]!) ? [rows[start++]!] : [];
     const declared = isDeclaredHeader(rows[start]!);
     if (!declared && this.joinHeader(el, rows)) return;
-    const depth = headerDepth(rows.slice(start));
-    const head = rows.slice(start, start + depth);
-    const body = rows.slice(start + depth).filter((row) => row.el.parentElement?.localName !== 'thead');
+    const own = foldRecords(rows.slice(start));
+    const depth = headerDepth(own);
+    const head = own.slice(0, depth);
+    filters.push(...own.slice(depth, depth + 2).filter(isFilter));
+    const body = own.slice(depth).filter((row) => row.el.parentElement?.localName !== 'thead' && !filters.includes(row));
     if (!depth) {
       if (rows.length <= 3) this.await(el, rows, rows.length === 1 && isLoneHeader(rows[0]!));
     } else if (!body.length) {
-      this.await(el, head, declared);
+      this.await(el, head, declared, filters);
     } else if (!isForm(head.at(-1)!, body)) {
-      this.add(el, head, body);
+      this.add(el, head, body).filters = filters;
     }
   }
 
-  private await(el: Element, head: Row[], sure: boolean): void {
-    if (head.every(isWordy)) this.waiting.push({ el, head, sure, grid: sure ? this.add(el, head, []) : undefined });
+  private await(el: Element, head: Row[], sure: boolean, filters: Row[] = []): void {
+    if (head.every(isWordy)) this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
   }
 
   /** Takes rows as the body of a header that stands right over them, column for column. */
@@ -71,13 +74,13 @@ export class GridFinder {
     if (!header || isForm(header.head.at(-1)!, rows)) return false;
     this.waiting.splice(this.waiting.indexOf(header), 1);
     if (header.grid) this.grids.splice(this.grids.indexOf(header.grid), 1);
-    this.add(commonAncestor(header.el, el), header.head, rows, first.cells.length);
+    this.add(commonAncestor(header.el, el), header.head, rows, first.cells.length).filters = header.grid?.filters ?? [];
     return true;
   }
 
   private add(el: Element, head: Row[], body: Row[], count = Infinity): Grid {
     const columns = columnNames(head).slice(0, count);
-    const grid: Grid = { el, headers: head.at(-1)!.cells.slice(0, count), columns, rows: [], totals: [], others: [], key: '' };
+    const grid: Grid = { el, headers: head.at(-1)!.cells.slice(0, count), columns, rows: [], totals: [], others: [], filters: [], key: '' };
     const repeated = new Set(head.map((row) => row.el.textContent));
     const firstHeader = head[0]!.cells[0]?.textContent;
     body.forEach((row, i) => {
@@ -90,10 +93,10 @@ export class GridFinder {
         grid.others.push(row.el);
       } else {
         grid.rows.push(row);
-        for (const part of partsOf(row.el)) this.dataRows.add(part);
+        for (const part of row.lines ?? partsOf(row.el)) this.dataRows.add(part);
       }
     });
-    for (const part of head.flatMap((row) => partsOf(row.el))) this.headerRows.add(part);
+    for (const part of head.flatMap((row) => row.lines ?? partsOf(row.el))) this.headerRows.add(part);
     this.grids.push(grid);
     return grid;
   }

@@ -49,12 +49,33 @@ export function isLoneHeader(row: Row): boolean {
   return cells.length > 2 && isWordy(row) && !!look?.includes('true') && cells.every((cell) => dress(cell) === look && !hasEntry(cell) && styleOf(cell).cursor !== 'pointer' && !isFigure(textOf(cell)));
 }
 
+export const isOnlyBoxes = (row: Row): boolean => hasEntry(row.el, TYPED) && distinct(row).every((cell) => !textOf(cell) || hasEntry(cell));
+
+/** A row of search boxes under the header is no line of data. */
+export function isFilter(row: Row): boolean {
+  if (!isOnlyBoxes(row)) return false;
+  const says = [row.el, ...row.el.querySelectorAll(TYPED)].map((el) => ['class', 'placeholder', 'name'].map((name) => attr(el, name)).join(' ')).join(' ');
+  return row.el.parentElement?.localName === 'thead' || /filter|筛选|过滤/i.test(says) || /search/i.test(classOf(row.el));
+}
+
+/** Where each record takes as many rows as the header does, those rows are put side by side as one. */
+export function foldRecords(rows: Row[]): Row[] {
+  const depth = rows.findIndex((row) => !isDeclaredHeader(row) || distinct(row).length < 2);
+  const kind = (row?: Row): string => [...(row?.el.querySelectorAll(TYPED) ?? [])].map((el) => attr(el, 'name').replace(/\d+/g, '')).join();
+  const [first, second, next] = [rows[depth], rows[depth + 1], rows[2 * depth]];
+  if (depth < 2 || rows.length % depth !== 0 || !kind(second) || kind(first) === kind(second) || (next && kind(next) !== kind(first))) return rows;
+  return rows.flatMap((row, i) => {
+    const lines = i % depth ? [] : rows.slice(i, i + depth);
+    return lines.length ? { el: row.el, lines: lines.map((line) => line.el), cells: lines.flatMap((line) => line.cells.filter((cell) => line === row || !row.cells.includes(cell))) } : [];
+  });
+}
+
 /** How many rows from the top are the header: more than one where a cell spans columns that the next row names. */
 export function headerDepth(rows: Row[]): number {
   if (!rows[0] || distinct(rows[0]).length < 2) return rows[0] && rows.length === 1 && isDeclaredHeader(rows[0]) ? 1 : 0;
   const merged = (row: Row): boolean => distinct(row).length < row.cells.length;
   let depth = 1;
-  while (rows[depth] && isWordy(rows[depth]!) && merged(rows[depth - 1]!) && (isDeclaredHeader(rows[depth]!) || dress(rows[depth]!.el.firstElementChild!) === dress(distinct(rows[0])[0]!))) depth++;
+  while (rows[depth] && isWordy(rows[depth]!) && (merged(rows[depth - 1]!) || (isDeclaredHeader(rows[depth]!) && depth + 1 < rows.length && !isDeclaredHeader(rows.at(-1)!) && depth < 3)) && (isDeclaredHeader(rows[depth]!) || dress(rows[depth]!.el.firstElementChild!) === dress(distinct(rows[0])[0]!))) depth++;
   return isDeclaredHeader(rows[0]) || isPlainHeader(rows[depth - 1]!, rows.slice(depth, depth + 5)) ? depth : 0;
 }
 

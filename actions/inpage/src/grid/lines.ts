@@ -31,6 +31,7 @@ export function rowsOf(el: Element): Element[] | undefined {
   let rows: Element[];
   if (el.localName === 'table') rows = [...(el as HTMLTableElement).rows];
   else if (/^(grid|table|treegrid)$/.test(attr(el, 'role')) && !el.querySelector('table')) rows = [...el.querySelectorAll('[role=row]')];
+  else if (isStackOfTables(el)) rows = [...el.children].map((table) => (table as HTMLTableElement).rows[0]!);
   else if (/^(div|ul|ol|section)$/.test(el.localName) && linesUp(el)) rows = [...el.children].filter((row) => row.childElementCount > 0);
   else return undefined;
   if (rows.length > MAX_ROWS) throw new Refusal(`a table has ${rows.length} rows, and at most ${MAX_ROWS} are read`);
@@ -49,6 +50,12 @@ function byPlace(rows: Element[]): Element[] {
     rowParts.set(parts[0]!, parts);
     return parts[0]!;
   });
+}
+
+/** Some grids give each row a table of its own. */
+function isStackOfTables(el: Element): boolean {
+  const isRow = (child: Element): boolean => child.localName === 'table' && (child as HTMLTableElement).rows.length === 1 && classOf(child).split(' ')[0] === classOf(el.firstElementChild!).split(' ')[0];
+  return el.localName === 'div' && el.childElementCount > 1 && !!classOf(el.firstElementChild!) && [...el.children].every(isRow) && !el.querySelector('input[type=text]');
 }
 
 /** Children that are each a line of the same number of cells, side by side, starting at the same places. */

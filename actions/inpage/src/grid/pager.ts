@@ -1,21 +1,21 @@
 // The controls that turn a table's pages, and what the table says of its own size.
-import { attr, best, boxOf, classOf, isDisabled, isShown, lineage, stepsToCommon, styleOf } from '../dom';
+import { attr, best, boxOf, classOf, isDisabled, isSelect, isShown, lineage, stepsToCommon, styleOf } from '../dom';
 import { buttonNames } from '../find/buttons';
 import type { Page } from '../scan/page';
 import { keyOf, textOf } from '../text';
 import type { Grid } from './types';
 
 const TURNS = {
-  next: { text: /^((next(page)?|下一?页|后一?页|weiter)[>›»→]*|[>›▶►→])$/, name: /(^|[\s_-])next([\s_-]|$)|seek-next/i },
-  previous: { text: /^([<‹«←]*(prev(ious)?(page)?|上一?页|前一?页|zurück)|[<‹◀◄←])$/, name: /(^|[\s_-])prev(ious)?([\s_-]|$)/i },
+  next: { text: /^(((show|goto)?next\d*(page|rows?|records?|results?|items?)?|下一?页|后一?页|weiter)[>›»→]*|[>›▶►→])$/, name: /(^|[\s_-])next([\s_-]|$)|seek-next/i },
+  previous: { text: /^([<‹«←]*((show|goto)?prev(ious)?\d*(page|rows?|records?|results?|items?)?|上一?页|前一?页|zurück)|[<‹◀◄←])$/, name: /(^|[\s_-])prev(ious)?([\s_-]|$)/i },
   first: { text: /^([<«|]*(first(page)?|首页|第一页)|\|<)$/, name: /pag\w*[_-]first|seek-first/i },
-  more: { text: /^(more|(load|show)more|加载更多|更多)$/, name: /load-?more/i },
+  more: { text: /^((load|show|view)?(\d+)?more(results|rows|records|items)?|(加载|显示|查看)?更多)$/, name: /load-?more/i },
 };
 export type Turn = keyof typeof TURNS;
 
 function turns(button: Element, turn: Turn): boolean {
   const names = buttonNames(button);
-  if (names.some((name) => TURNS[turn].text.test(keyOf(name)))) return true;
+  if (names.some((name) => TURNS[turn].text.test(keyOf(name).replace(/^[[【(]|[\]】)]$/g, '')))) return true;
   // An icon says it by its class.
   return !/[\p{L}\p{N}]/u.test(textOf(button)) && [button, ...button.querySelectorAll('*')].some((el) => TURNS[turn].name.test(`${classOf(el)} ${attr(el, 'rel')}`));
 }
@@ -64,3 +64,20 @@ export function statedCount(page: Page, grid: Grid): number {
   }
   return 0;
 }
+
+const POSITION = /page\s*(\d+)\s*(?:of|\/)\s*(\d+)|第\s*(\d+)\s*页?\s*[/，,]?\s*共?\s*(\d+)\s*页|(?:页次|页码)[:：]?\s*(\d+)\s*\/\s*(\d+)/i;
+
+/** Which page the table says that it is on, and of how many. Zeros if it does not say. */
+export function statedPage(page: Page, grid: Grid): [number, number] {
+  for (const run of page.runs) {
+    const found = run.text.length < 120 ? POSITION.exec(run.text)?.slice(1).filter(Boolean) : undefined;
+    if (found && owns(page, grid, run.el)) return [Number(found[0]), Number(found[1])];
+  }
+  const chooser = page.fields.find((field) => isSelect(field.face) && /^(page|go to( page)?|[跳转]*[到至]?第|页码)$/i.test(field.label) && owns(page, grid, field.face))?.face;
+  return chooser && isSelect(chooser) ? [chooser.selectedIndex + 1, chooser.length] : [0, 0];
+}
+
+const CUT_SHORT = /(only|showing) (the )?(first|top) \d+|first \d+ \w+ (only|are|can)|limited to \d+|too many (results|rows|records)|truncated|[仅只]显示前\s*\d+/i;
+
+/** The page's own note that it shows only part of the rows. */
+export const cutShort = (page: Page, grid: Grid): string => page.runs.find((run) => run.text.length < 200 && CUT_SHORT.test(run.text) && owns(page, grid, run.el))?.text ?? '';

@@ -5,7 +5,7 @@ import { idOf } from '../handles';
 import { Page } from '../scan/page';
 import { hasWords, nearest, textOf } from '../text';
 import { cellText, columnName } from './cells';
-import { pagerButton, statedCount, type Turn } from './pager';
+import { cutShort, pagerButton, statedCount, statedPage, type Turn } from './pager';
 import { sweep, sweepSideways } from './scroll';
 import type { Grid } from './types';
 
@@ -19,6 +19,9 @@ export interface Table {
   notes: string[];
   others: string[];
   stated: number;
+  /** Which page of how many, if it says. */
+  position: [number, number];
+  cut: string;
   /** The buttons that turn its pages. */
   pager: Partial<Record<Turn, number>>;
 }
@@ -86,6 +89,6 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     totals: grid.totals.map((row) => trim(grid.columns.map((_, column) => (row.cells[column] === row.cells[column - 1] ? '' : cellText(grid, row, column))))),
     notes: grid.others.filter((row) => !row.querySelector('a,button,input,table')).map(textOf).filter(hasWords).slice(0, 50),
     others: page.grids.filter((other) => other !== grid).map((other) => nameOf(page, other)),
-    stated: statedCount(page, grid),
+    stated: statedCount(page, grid), position: statedPage(page, grid), cut: cutShort(page, grid),
   };
 }

@@ -2,6 +2,8 @@
 export interface Row {
   el: Element;
   cells: (Element | undefined)[];
+  /** The table rows of a record that takes several. */
+  lines?: Element[];
   /** Cells that a frozen part repeats, by column. */
   copies?: Map<number, Element[]>;
 }
@@ -16,6 +18,8 @@ export interface Grid {
   totals: Row[];
   /** Rows that span the grid: group titles, remarks, a pager. */
   others: Element[];
+  /** Rows of search boxes, over or under the header. */
+  filters: Row[];
   key: string;
   /** In a virtual grid, the index of the first row that is drawn. */
   first?: number;

@@ -1,6 +1,6 @@
 // The caption finder: which text names which field. The rules run from the surest to the least sure, and a
 // text that one field has taken is not offered to another.
-import { attr, best, holds, lineage, overlapY, stepsToCommon, styleOf } from '../dom';
+import { attr, best, holds, lineage, overlapY, precedes, stepsToCommon, styleOf } from '../dom';
 import { bare, endsInColon, hasWords, isFigure, textOf, tidy } from '../text';
 import { isToggle, widgetOf } from './controls';
 import { groupToggles } from './groups';
@@ -29,11 +29,16 @@ export class Captions {
   assign(): Field[] {
     const { fields } = this.sight;
     const open = (toggles: boolean): Field[] => fields.filter((field) => !field.label && isToggle(field) === toggles);
-    for (const field of fields) this.declared(field);
+    this.filters();
+    for (const field of fields) if (!field.label) this.declared(field);
+    for (const field of open(false)) this.looseLabel(field);
     for (const field of fields) if (isToggle(field) && !field.label) this.ownText(field);
     for (const field of open(false)) this.trailing(field);
     for (const field of open(false)) this.beside(field);
-    for (const field of open(false)) this.over(field);
+    for (const field of open(false)) {
+      this.over(field);
+      if (!field.label) this.under(field);
+    }
     for (const field of open(true)) this.toggle(field);
     for (const field of [...open(false), ...open(true)]) this.lastResort(field);
     for (const field of fields) field.aliases.push(...tooltips(field));
@@ -67,6 +72,35 @@ export class Captions {
     const cell = run.el.closest('td,th,label,dt');
     const lines = (cell && !this.held.has(cell) && !holds(cell, field.face) && this.runsIn.get(cell)) || [];
     return lines.length <= 3 && lines.every((line) => line === run || !line.role) ? lines.filter((line) => line === run || !line.button) : [];
+  }
+
+  /** Rule "filter": a list's search box goes by its column. */
+  private filters(): void {
+    for (const grid of this.sight.grids) {
+      for (const [column, cell] of grid.filters.flatMap((row) => [...row.cells.entries()])) {
+        const field = cell && this.held.get(cell)?.[0];
+        if (field && grid.columns[column]) Object.assign(field, { label: grid.columns[column], rule: 'filter' });
+      }
+    }
+  }
+
+  /** Rule "label", where it points at nothing: a wrapper holds one label or term and one field, whatever help stands between. */
+  private looseLabel(field: Field): void {
+    for (const outer of lineage(field.face).slice(1, 4)) {
+      if (this.held.get(outer)!.length > 1 && outer.localName !== 'dd') return;
+      const term = outer.localName === 'dd' && this.held.get(outer)![0] === field ? outer.previousElementSibling : null;
+      const labels = term?.localName === 'dt' ? [term] : [...outer.querySelectorAll('label')];
+      const run = labels.length === 1 ? this.runsIn.get(labels[0]!)?.[0] : undefined;
+      if (this.isFree(run) && precedes(run.el, field.face) && !isRun(term ? undefined : this.near.left(field))) return this.take(field, run, 'label');
+    }
+  }
+
+  /** Rule "below": as on paper forms, for a field with nothing before or over it. */
+  private under(field: Field): void {
+    const run = this.offered(this.near.below(field), field);
+    if (!run || run.button || endsInColon(run.text) || isHeading(run) || tooltips(field).length || isField(this.near.right(run))) return;
+    const next = this.near.below(run);
+    if (!isField(next) || next.box.top - run.box.bottom > run.box.top - field.box.bottom + 6) this.take(field, run, 'below');
   }
 
   /** Rule "label": the page says so itself, on any part of the widget. */
@@ -123,7 +157,7 @@ export class Captions {
 
   /** Rule "right": on a line that starts with a bare field and ends with a text, each caption follows its field. */
   private trailing(first: Field): void {
-    if (first.label || this.leftText(first) || isField(this.near.left(first))) return;
+    if (first.label || this.leftText(first) || this.previousCell(first) || isField(this.near.left(first))) return;
     const over = this.offered(this.near.above(first), first);
     const pairs: [Field, Run][] = [];
     for (let field: Run | Field | undefined = first; isField(field) && !field.label; ) {

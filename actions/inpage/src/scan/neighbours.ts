@@ -59,6 +59,14 @@ export class Neighbours {
     return this.closest(thing, box.top, box.bottom, (other) => (sameLine(box, other) && other.left >= box.right - (isRun(thing) ? Math.max(4, width(box) / 2) : 4) && other.right > box.right ? other.left - box.right : Infinity));
   }
 
+  below(thing: Thing): Thing | undefined {
+    const box = thing.box;
+    return this.closest(thing, box.bottom, box.bottom + REACH, (other) => {
+      const gap = other.top - box.bottom;
+      return gap >= -2 && gap <= (isRun(thing) ? REACH : 14) && overlapX(box, other) > 0 ? gap : Infinity;
+    });
+  }
+
   above(thing: Thing): Thing | undefined {
     const box = thing.box;
     return this.closest(thing, box.top - REACH, box.top, (other) => {

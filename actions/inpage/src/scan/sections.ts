@@ -56,7 +56,7 @@ export class Sections {
     }
     // A title bar titles the buttons in it too.
     if (el.localName !== 'tr' && TITLE.test(classOf(el)) && !el.querySelector(ENTRY)) titles.push(this.titleOf(el));
-    titles.push(this.headingBefore(el), this.columnTitle(el), this.openTab(el));
+    titles.push(this.sideTitle(el), this.headingBefore(el), this.columnTitle(el), this.openTab(el));
     return titles.map(bare);
   }
 
@@ -95,11 +95,21 @@ export class Sections {
     return head ? this.titleOf(head) : '';
   }
 
+  /** A cell that spans rows at their left titles them. */
+  private sideTitle(el: Element): string {
+    let row = el.localName === 'tr' ? el : null;
+    for (let above = 0; row && above < 30; above++, row = row.previousElementSibling) {
+      const first = (row as HTMLTableRowElement).cells?.[0];
+      if (first && first.rowSpan > 1) return first.rowSpan > above && !first.querySelector(ENTRY) ? this.titleOf(first) : '';
+    }
+    return '';
+  }
+
   /** A tab page goes by the chosen tab of the strip before it. */
   private openTab(el: Element): string {
     let strip = el.previousElementSibling;
     while (strip && !strip.checkVisibility()) strip = strip.previousElementSibling;
-    if (!strip || !/tab(?!le)/i.test(classOf(strip) + attr(strip, 'role'))) return '';
+    if (!strip || !(strip.localName === 'ul' || /tab(?!le)/i.test(classOf(strip) + attr(strip, 'role')))) return '';
     const chosen = [...strip.querySelectorAll('*')].find((tab) => attr(tab, 'aria-selected') === 'true' || /(^|[\s_-])(on|active|selected|current|this|checked)(\s|$)/i.test(classOf(tab)));
     return chosen ? titleText(chosen) : '';
   }

@@ -43,7 +43,7 @@ export function offerIn(roots: Element[], face?: Element): Offer {
   const next = calendar ? undefined : nextPageIn(sight.buttons);
   return {
     open: true,
-    dialog: !face || roots.some(isVeil) || !roots.some((root) => touchesField(root, face)),
+    dialog: !face || roots.some(isVeil) || (!calendar && !!button(BUTTONS.cancel) && !!roots[0]?.querySelector('tr,iframe')) || !roots.some((root) => touchesField(root, face)),
     items: calendar ? [] : itemsIn(roots, sight),
     calendar,
     box: box && idOf(box),

@@ -4,6 +4,7 @@ import { LOADING } from '../flashes';
 import { idOf } from '../handles';
 import { widgetOf } from '../scan/controls';
 import { isVeil } from '../scan/layers';
+import type { Page } from '../scan/page';
 import type { Field, Run, Sight } from '../scan/types';
 import { walk } from '../scan/walk';
 import { hasWords, textOf } from '../text';
@@ -15,6 +16,7 @@ const CHOSEN = /(^|[\s_-])(selected|checked)(\s|$)/;
 /** Everything that has served as a pop-up. Its texts are options, not messages. */
 const known = new WeakSet<Element>();
 let lastOpen: Element[] = [];
+let before: Page | undefined;
 
 export const isPartOfWidget = (el: Element): boolean => lineage(el).some((outer) => known.has(outer));
 
@@ -65,15 +67,18 @@ export function popupsOf(field: Field): Element[] {
     const own = el === face || widgetOf(field).contains(el);
     for (const inner of own ? el.querySelectorAll('dl,ul,div') : []) if (!holds(inner, face) && isFloating(inner) && isShown(inner) && sticksOut(inner, face)) found.add(inner);
   }
-  const all = [...found].filter((popup) => ![...found].some((other) => other !== popup && holds(other, popup)));
-  const isDialog = (popup: Element): boolean => boxOf(popup).height > 120 && boxOf(popup).width > 200 && (all.some(isVeil) || !!popup.querySelector('iframe,input,[role=dialog]') || popup.matches('dialog,iframe,[role=dialog]'));
+  const stood = (popup: Element): boolean => !known.has(popup) && !!before && [...before.runs.map((run) => run.el), ...before.fields.map((other) => other.face)].some((el) => popup.contains(el));
+  const all = [...found].filter((popup) => !stood(popup) && ![...found].some((other) => other !== popup && holds(other, popup)));
+  const isDialog = (popup: Element): boolean => boxOf(popup).height > 80 && boxOf(popup).width > 100 && (all.some(isVeil) || !!popup.querySelector('iframe,input,[role=dialog],tr+tr,li+li') || popup.matches('dialog,iframe,[role=dialog]'));
   lastOpen = all.filter((popup) => touchesField(popup, face) || isDialog(popup));
   for (const popup of lastOpen) if (!/toast|messag|alert|error|valid|tip/i.test(classOf(popup) + attr(popup, 'role')) || popup.querySelector(ITEM)) known.add(popup);
   return lastOpen.filter((popup) => known.has(popup));
 }
 
-export function forgetPopups(): void {
+/** Starts a fill. What the page shows now is not its pop-up, even if it floats and changes. */
+export function forgetPopups(page: Page): void {
   lastOpen = [];
+  before = page;
 }
 
 /** A list that pushes the form down instead of floating over it. */

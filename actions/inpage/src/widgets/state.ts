@@ -1,11 +1,13 @@
 // What a field holds, and what filling it needs to know.
 import { attr, classOf, isDisabled, isInput, isSelect, isShown, styleOf } from '../dom';
+import { anchorOf } from '../grid/cells';
 import { idOf } from '../handles';
 import { hearsKeys } from '../hooked';
 import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
 import type { Field, Kind } from '../scan/types';
 import { textOf, tidy } from '../text';
 
+const ID_NAME = /(^|[_.$\]a-z])(Id|ID)$|(^|[_.$])id$/;
 export const MASKED = '••••••';
 const ON = /(^|[\s_-])(checked|on|active|selected)(\s|$)|onswitch|[a-z]Checked/;
 const PROMPT = /^\W*(请选择|please (select|choose)|select\b.*\.\.\.|choose\b.*\.\.\.)/i;
@@ -13,6 +15,8 @@ const PROMPT = /^\W*(请选择|please (select|choose)|select\b.*\.\.\.|choose\b.
 export interface FieldState {
   id: number;
   key: string;
+  /** What its row is known by, in case the grid is sorted anew. */
+  anchor: string;
   label: string;
   row: number;
   kind: Kind;
@@ -47,6 +51,7 @@ export interface Option {
   text: string;
   /** What a native option posts. */
   code?: string;
+  group?: string;
   chosen: boolean;
   disabled: boolean;
 }
@@ -109,7 +114,7 @@ export function optionsOf(field: Field): Option[] | undefined {
   const control = field.native ?? field.face;
   if (isSelect(control)) {
     return [...control.options].filter((option) => !option.hidden).map((option) => ({
-      id: option.index, text: tidy(option.text), code: option.value, chosen: option.selected, disabled: option.matches(':disabled'),
+      id: option.index, text: tidy(option.text), code: option.value, group: option.closest('optgroup')?.label, chosen: option.selected, disabled: option.matches(':disabled'),
     }));
   }
   return field.members?.map((member) => ({ id: idOf(member.face), text: member.label, chosen: isChecked(member), disabled: isDisabled(member.native ?? member.face) }));
@@ -124,15 +129,18 @@ function carriersOf(field: Field): HTMLInputElement[] {
 
 export const isReadonly = (field: Field): boolean => field.kind === 'shown' || field.face.matches('input[readonly],textarea[readonly],[aria-readonly=true]');
 
+/** The few words after a field, in its own cell or wrapper. */
+const hintAfter = (face: Element): string => [face.nextSibling, face.nextElementSibling].map((node) => node?.textContent?.slice(0, 40) ?? '').join(' ');
+
 export function stateOf(field: Field): FieldState {
   const { face } = field;
   const names = `${classOf(face)} ${attr(face, 'name')} ${attr(face, 'id')} ${classOf(face.parentElement ?? face)}`;
-  const format = /[ymd]{1,4}(\W)[ymd]{1,4}\1[ymd]{1,4}/i.exec(['placeholder', 'title', 'data-date-format', 'onclick', 'onfocus'].map((name) => attr(face, name)).join(' ') + (field.caption?.text ?? ''))?.[0] ?? '';
+  const format = /[ymd]{1,4}(\W)[ymd]{1,4}\1[ymd]{1,4}/i.exec(['placeholder', 'title', 'data-date-format', 'onclick', 'onfocus'].map((name) => attr(face, name)).join(' ') + (field.caption?.text ?? '') + hintAfter(face))?.[0] ?? '';
   const carriers = carriersOf(field);
   const picker = [...(face.parentElement?.querySelectorAll('input[type=date]') ?? [])].find((el) => el !== face && !isShown(el));
   const suggests = face.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]') || /auto-?complet|suggest|lookup|combo|typeahead/i.test(classOf(face));
   return {
-    id: idOf(face), key: field.key, label: field.label, row: field.cell ? field.cell.row + 1 : 0, kind: field.kind,
+    id: idOf(face), key: field.key, anchor: field.cell ? anchorOf(field.cell.grid, field.cell.row - (field.cell.grid.first ?? 0), field.cell.column) : '', label: field.label, row: field.cell ? field.cell.row + 1 : 0, kind: field.kind,
     value: valueOf(field, true),
     readonly: isReadonly(field),
     disabled: field.kind !== 'shown' && !field.members && isDisabled(field.native ?? face),
@@ -146,7 +154,7 @@ export function stateOf(field: Field): FieldState {
     format,
     nativePicker: picker ? idOf(picker) : 0,
     carriers: carriers.map((carrier) => carrier.value),
-    lookup: carriers.length > 0 && (suggests || (!attr(face, 'name') && carriers.some((carrier) => carrier.name)) || carriers.some((carrier) => /(^|[_.$\]a-z])(Id|ID)$|[_.$]id$/.test(carrier.name) && !carrier.value)),
+    lookup: carriers.length > 0 && (suggests || (!attr(face, 'name') && carriers.some((carrier) => carrier.name)) || carriers.some((carrier) => ID_NAME.test(carrier.name) && (!carrier.value || face.matches('[autocomplete=off],[oninput],[onkeyup]')))),
     options: optionsOf(field),
   };
 }
