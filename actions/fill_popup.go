@@ -75,10 +75,29 @@ func (f *filling) pickSuggestion(ctx context.Context, typed string) error {
 	}
 	f.listed = true
 	seen, match, err := f.browse(ctx, seen, f.wanted, everyItem)
+	// A lookup may not find the very text that it shows for a record. Then a part of it brings that line up.
+	if part := searchablePart(typed); match == nil && err == nil && part != "" {
+		if seen, err = f.search(ctx, offer{world: f.world}, f.field, part); err == nil && seen.Open {
+			seen, match, err = f.browse(ctx, seen, f.wanted, everyItem)
+		}
+		if match == nil && err == nil {
+			return f.replaceText(ctx, f.field, typed)
+		}
+	}
 	if err != nil || match == nil {
 		return err
 	}
 	return f.take(ctx, seen, *match, f.wanted)
+}
+
+func searchablePart(text string) string {
+	if parts := value.CodeAndName(text); parts != nil {
+		return parts[0]
+	}
+	if first, _, found := strings.Cut(text, ", "); found {
+		return first
+	}
+	return ""
 }
 
 // scope narrows a list to the items that may be meant.

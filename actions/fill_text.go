@@ -257,6 +257,7 @@ func (f *filling) holds(after *field) bool {
 		return false
 	}
 	return value.Best(after.Value, [][]string{f.picked}) != nil || value.Best(f.wanted, [][]string{{after.Value}}) != nil ||
+		len(f.picked) > 1 && slices.Contains(strings.Split(after.Value, ", "), f.wanted) || // the row's cells, joined
 		slices.ContainsFunc(f.picked, func(cell string) bool { return slices.Contains(value.CodeAndName(after.Value), cell) })
 }
 

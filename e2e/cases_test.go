@@ -9,7 +9,7 @@ import (
 
 // TestPageCases plays each case.json, and checks what its page posts.
 func TestPageCases(t *testing.T) {
-	for _, folder := range []string{"cases", "kits"} {
+	for _, folder := range []string{"cases", "legacy", "kits"} {
 		t.Run(folder, func(t *testing.T) {
 			t.Parallel()
 			output, err := exec.Command("node", "../fixtures/cases/run.mjs", plainBinary, "../fixtures/"+folder).CombinedOutput()

@@ -30,21 +30,59 @@ func (f pageField) is(other pageField) bool {
 	return f.Label == other.Label && f.Kind == other.Kind && f.Row == other.Row
 }
 
-func (w *sweep) form(name string) {
+// form sweeps the form that open brings up. A made-up value may lead the ERP to an error page; then it is opened anew.
+func (w *sweep) form(name string, open func() bool) {
+	if !open() {
+		return
+	}
 	fields := w.ok("read_page", nil).Fields
 	if !slices.ContainsFunc(fields, editable) {
 		return
 	}
 	w.forms++
 	w.picture(name)
-	now := fields
+	now, fresh := fields, true
 	for i, f := range fields {
-		nth := len(slices.DeleteFunc(slices.Clone(fields[:i]), func(other pageField) bool { return !f.is(other) }))
-		// An earlier value may have hidden or locked it.
-		if same := slices.DeleteFunc(slices.Clone(now), func(other pageField) bool { return !f.is(other) }); nth < len(same) && editable(same[nth]) {
-			now = w.field(name, same[nth], nth)
+		if !editable(f) {
+			continue
+		}
+		nth := len(f.among(fields[:i]))
+		for {
+			same, problem := f.among(now), "it is not on the form"
+			if nth < len(same) && !editable(same[nth]) {
+				break // an earlier value has locked it
+			}
+			if nth < len(same) {
+				now, problem = w.field(name, same[nth], nth)
+			}
+			if problem == noValue {
+				w.noValue++
+				break
+			}
+			if problem == "" || fresh {
+				w.count(name, f, problem)
+				fresh = false
+				break
+			}
+			open()
+			now, fresh = w.ok("read_page", nil).Fields, true
 		}
 	}
+}
+
+const noValue = "it offers nothing"
+
+func (w *sweep) count(name string, f pageField, problem string) {
+	w.tried++
+	if problem == "" {
+		w.held++
+	} else {
+		w.t.Logf("%s: %q within %q: %s", name, f.Label, f.Within, problem)
+	}
+}
+
+func (f pageField) among(fields []pageField) []pageField {
+	return slices.DeleteFunc(slices.Clone(fields), func(other pageField) bool { return !f.is(other) })
 }
 
 // picture keeps a screenshot with the captions drawn on it, for a look by eye.
@@ -70,7 +108,7 @@ func (w *sweep) values(f pageField) []string {
 	return []string{fmt.Sprintf("zq%d", w.serial), fmt.Sprint(1 + w.serial%9), "2027-03-25", "e", "Acme"}
 }
 
-func (w *sweep) field(name string, f pageField, nth int) (after []pageField) {
+func (w *sweep) field(name string, f pageField, nth int) (after []pageField, problem string) {
 	arguments := object{"field_label": f.Label, "within": f.Within}
 	if f.Row > 0 {
 		arguments["row"] = f.Row
@@ -92,24 +130,19 @@ func (w *sweep) field(name string, f pageField, nth int) (after []pageField) {
 	}
 	after = w.ok("read_page", nil).Fields
 	if r.IsError && len(values) == 2 && f.Options == nil && strings.Contains(r.Error.Message, "offers no") {
-		w.noValue++
-		return after
+		return after, noValue
 	}
-	w.tried++
 	if r.IsError {
-		w.t.Logf("%s: %q within %q: %s", name, f.Label, f.Within, r.Error.Message)
-		return after
+		return after, r.Error.Message
 	}
-	if same := slices.DeleteFunc(slices.Clone(after), func(other pageField) bool { return !f.is(other) }); nth < len(same) && (same[nth].Value == r.Value || f.Kind == "password") {
-		w.held++
-	} else {
-		w.t.Logf("%s: %q does not hold %q", name, f.Label, r.Value)
+	if same := f.among(after); nth >= len(same) || same[nth].Value != r.Value {
+		problem = "it does not hold " + r.Value
 	}
 	if strings.HasPrefix(r.Value, "zq") {
 		holds := func(other pageField) bool { return other.Value == r.Value && !other.ReadOnly }
 		assert.LessOrEqual(w.t, len(slices.DeleteFunc(slices.Clone(after), func(other pageField) bool { return !holds(other) })), 1, "%s: another field got the value of %q", name, f.Label)
 	}
-	return after
+	return after, problem
 }
 
 func (w *sweep) judge() {
@@ -137,11 +170,10 @@ func TestSweepSQLLedger(t *testing.T) {
 			continue
 		}
 		path := strings.ReplaceAll(item[1], "--", " > ")
-		if r := w.call("navigate", object{"to": path}); r.IsError {
-			t.Logf("%s does not open: %s", path, r.Error.Message)
-			continue
-		}
-		w.form(path)
+		w.form(path, func() bool {
+			r := w.call("navigate", object{"to": path})
+			return assert.False(t, r.IsError, "%s: %s", path, r.Text)
+		})
 	}
 	w.judge()
 }
@@ -161,12 +193,14 @@ func TestSweepTryton(t *testing.T) {
 		if !slices.Contains(menus, top) {
 			continue
 		}
-		w.ok("close_tab", nil)
-		if w.call("navigate", object{"to": path}).IsError {
-			continue // not in this user's menu
-		}
-		w.call("click", object{"label": "New"}) // a wizard or a report has none
-		w.form(path)
+		w.form(path, func() bool {
+			w.ok("close_tab", nil)
+			if w.call("navigate", object{"to": path}).IsError {
+				return false // not in this user's menu
+			}
+			w.call("click", object{"label": "New"}) // a wizard or a report has none
+			return true
+		})
 	}
 	w.judge()
 }

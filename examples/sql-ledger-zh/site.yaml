@@ -4,7 +4,7 @@ flows: ../sql-ledger
 accounts:
   - user: ${env.ERP_USER}
     password: ${env.ERP_PASSWORD}
-# With no logged_out, any password field on show is a lost login: the prompt is Chinese, and the login page English.
+# With no logged_out, any password prompt is a lost login: the prompt is Chinese, and the login page English.
 login:
   - navigate: /login.pl
   - fill:

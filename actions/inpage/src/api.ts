@@ -97,7 +97,7 @@ export const api = {
 
   showsField(label: string): boolean {
     const page = new Page();
-    return page.fields.some((field) => field.kind !== 'shown' && fit(field.label, keyOf(label)) < Infinity && !page.layers.isVeiled(field.face));
+    return page.fields.some((field) => field.kind !== 'shown' && fit(field.label, keyOf(label)) < Infinity && page.isPrompt(field));
   },
 
   prose: (): string[] => new Page().runs.filter((run) => !run.button && run.role !== 'header' && (run.role !== 'value' || isMessage(run.el))).map((run) => run.text),

@@ -8,6 +8,7 @@ import { titleOf } from './grid/read';
 import type { Grid } from './grid/types';
 import { standingMessages } from './messages';
 import { Captions } from './scan/captions';
+import { isToggle } from './scan/controls';
 import { Page } from './scan/page';
 import type { Field } from './scan/types';
 import { hasWords, keyOf, nearest, textOf } from './text';
@@ -24,11 +25,12 @@ function scope(page: Page, within: string): (el: Element) => boolean {
   return inside;
 }
 
-/** The title that tells a field from others of its caption, else its innermost. */
+/** The title that tells a field from others of its caption. If none does, its number among them. */
 function titleFor(page: Page, field: Field, namesakes: Field[]): string {
   const titles = page.titles(field.face);
-  const others = namesakes.filter((other) => other !== field).slice(0, 20).map((other) => page.titles(other.face));
-  return titles.find((title, depth) => others.every((theirs) => !theirs.slice(0, depth + 1).includes(title))) ?? titles[0] ?? '';
+  const rivals = namesakes.filter((other) => other !== field && (isToggle(field) || !isToggle(other))).slice(0, 20).map((other) => page.titles(other.face));
+  const own = titles.find((title, depth) => rivals.every((theirs) => !theirs.slice(0, depth + 1).includes(title)));
+  return own ?? (rivals.length && field.kind !== 'shown' ? `#${namesakes.indexOf(field) + 1}` : (titles[0] ?? ''));
 }
 
 function describeField(field: Field, within: string): object {
@@ -66,7 +68,7 @@ export function describe({ within }: { within: string }): object {
   const members = new Set(page.fields.flatMap((field) => (field.kind === 'radios' ? field.members! : [])));
   const fields = page.fields.filter((field) => field.label && !members.has(field) && inScope(field.face));
   const namesakes = new Map<string, Field[]>();
-  for (const field of fields.filter((other) => other.kind !== 'shown')) {
+  for (const field of page.fields.filter((other) => other.kind !== 'shown' && !page.layers.isVeiled(other.face))) {
     const list = namesakes.get(keyOf(field.label));
     if (list) list.push(field);
     else namesakes.set(keyOf(field.label), [field]);

@@ -21,7 +21,7 @@ export interface Snapshot {
   buttons?: string[];
   messages: string[];
   titles: string;
-  /** The captions of the password fields on show. */
+  /** The captions of the password fields in login prompts. */
   passwords: string[];
 }
 
@@ -61,7 +61,7 @@ export function snapshot({ full, buttons }: { full: boolean; buttons: boolean })
     shape: same ? undefined : shape,
     buttons: buttons ? shownButtons(page) : undefined,
     messages: takeMessages(page),
-    passwords: page.fields.filter((field) => field.kind === 'password' && !page.layers.isVeiled(field.face)).map((field) => field.label),
+    passwords: page.fields.filter((field) => field.kind === 'password' && page.isPrompt(field)).map((field) => field.label),
     titles: page.documents.map((doc) => doc.title).join('\n'),
   };
 }

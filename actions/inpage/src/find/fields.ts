@@ -133,12 +133,16 @@ export async function findField(query: Query): Promise<FieldMatch> {
   let page = new Page();
   let matches = matchesOn(page, query);
   if (!matches.length || !matches.every(({ el }) => el.checkVisibility())) matches = matchesOn((page = new Page(true)), query);
+  const nth = /^#(\d+)$/.exec(query.within ?? '');
+  const namesakes = matches.filter(({ field }) => field.kind !== 'shown' && !field.cell && fit(field.label, keyOf(query.label)) === 0 && !page.layers.isVeiled(field.face));
+  if (nth && namesakes[Number(nth[1]) - 1]) return namesakes[Number(nth[1]) - 1]!;
   // A group and its only captioned member may share a name.
   const left = best(narrow(page, matches, query), ({ field }) => (field.members ? 0 : matches.some((other) => other.field.members?.includes(field)) ? 1 : 0));
   const [first] = left;
   if (!first) throw miss(page, query);
   if (left.length > 1) {
-    const places = left.slice(0, 10).map(({ field }) => `${field.cell ? 'column' : field.kind} ${placeOf(page, field.face)}`);
+    const number = (match: FieldMatch): string => (namesakes.includes(match) ? `, or within "#${namesakes.indexOf(match) + 1}"` : '');
+    const places = left.slice(0, 10).map((match) => `${match.field.cell ? 'column' : match.field.kind} ${placeOf(page, match.el)}${number(match)}`);
     throw new Problem('ambiguous', `${left.length} fields are captioned ${quote(query.label)}`, 'Nothing was changed. Repeat the call with within or row.', places);
   }
   return first;

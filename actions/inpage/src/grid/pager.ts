@@ -59,7 +59,7 @@ const COUNT = /(?:共|总计|总共|总数|记录数)[:：]?\s*([\d,]+)\s*(?:条
 /** The number of rows that the page says the table has, or 0. */
 export function statedCount(page: Page, grid: Grid): number {
   for (const run of page.runs) {
-    const found = run.text.length < 80 ? COUNT.exec(run.text) : null;
+    const found = run.text.length < 80 && !run.button ? COUNT.exec(run.text) : null;
     if (found && owns(page, grid, run.el)) return Number((found[1] ?? found[2] ?? found[3]!).replaceAll(',', ''));
   }
   return 0;

@@ -83,6 +83,12 @@ export class Page {
     this.grids = parts.flatMap((part) => part.grids);
   }
 
+  /** Whether a field is on show in a form as small as a login's. A page of settings has a password field too. */
+  isPrompt(field: Field): boolean {
+    const around = field.face.closest('form') ?? layerOf(field.face);
+    return !this.layers.isVeiled(field.face) && this.fields.filter((other) => other.kind !== 'shown' && around.contains(other.face) && layerOf(other.face) === layerOf(field.face)).length <= 7;
+  }
+
   /** The titles under which an element stands, innermost first, out through its frames. */
   titles(el: Element): string[] {
     const frame = el.ownerDocument === document ? null : frameOf(el);

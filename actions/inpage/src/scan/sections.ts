@@ -56,7 +56,7 @@ export class Sections {
     }
     // A title bar titles the buttons in it too.
     if (el.localName !== 'tr' && TITLE.test(classOf(el)) && !el.querySelector(ENTRY)) titles.push(this.titleOf(el));
-    titles.push(this.sideTitle(el), this.headingBefore(el), this.columnTitle(el), this.openTab(el));
+    titles.push(this.cellBefore(el), this.sideTitle(el), this.headingBefore(el), this.columnTitle(el), this.openTab(el));
     return titles.map(bare);
   }
 
@@ -93,6 +93,12 @@ export class Sections {
     if (heads.length < 2 || heads.includes(el as HTMLTableCellElement) || !heads.every((head) => isBold(head) && !head.querySelector(ENTRY))) return '';
     const head = heads.find((cell) => overlapX(boxOf(cell), boxOf(el)) > boxOf(el).width / 2);
     return head ? this.titleOf(head) : '';
+  }
+
+  /** A cell of text that names no field titles the cell of fields after it. */
+  private cellBefore(el: Element): string {
+    const previous = el.localName === 'td' ? el.previousElementSibling : null;
+    return previous && !previous.querySelector(`${ENTRY},a,table`) && el.querySelector(ENTRY) && /\p{L}/u.test(previous.textContent) && !el.closest('table')?.querySelector(':scope>*>tr>th+th') ? this.titleOf(previous) : '';
   }
 
   /** A cell that spans rows at their left titles them. */
