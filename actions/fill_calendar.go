@@ -23,7 +23,7 @@ type calendar struct {
 // pickDate turns the calendar to the month and clicks the day.
 func (f *filling) pickDate(ctx context.Context, seen offer) error {
 	date, ok := value.ParseISO(f.wanted)
-	if dates := value.ReadDate(f.wanted, f.tab.site.Date); f.kind == restoring && len(dates) == 1 {
+	if dates := value.ReadDate(f.wanted, f.tab.site.Date); f.valueType == restoring && len(dates) == 1 {
 		date, ok = dates[0], true
 	}
 	if !ok {
@@ -74,7 +74,7 @@ func (c *calendar) arrow(months int) int {
 // askCalendar opens a date field as a person would. If nobody knows the field's format, it picks the date from the
 // calendar, which does: some widgets keep and post any text that is typed. It returns nil if the date is still to be typed.
 func (f *filling) askCalendar(ctx context.Context, before *field) (*field, error) {
-	if _, isDate := value.ParseISO(f.wanted); !isDate || !f.field.Dated && f.kind != DateValue || slices.Contains(nativeTypes, f.field.Type) || f.field.NativePicker != 0 {
+	if _, isDate := value.ParseISO(f.wanted); !isDate || !f.field.Dated && f.valueType != DateValue || slices.Contains(nativeTypes, f.field.Type) || f.field.NativePicker != 0 {
 		return nil, nil
 	}
 	if f.spelling.Date != "" || len(f.wanted) > len(time.DateOnly) {
@@ -116,4 +116,34 @@ func (f *filling) reconfirmDate(ctx context.Context) error {
 		return err
 	}
 	return f.blur(ctx)
+}
+
+func (f *filling) mayWantOtherFormat() bool {
+	_, isDate := value.ParseISO(f.wanted)
+	return isDate && f.spelling.Date == "" && f.valueType != restoring && !slices.Contains(nativeTypes, f.field.Type)
+}
+
+// tryDateFormats finds the format of a field that has refused an ISO date. It types a day that no month has,
+// so that only the right order of day and month survives.
+func (f *filling) tryDateFormats(ctx context.Context, before *field) (*field, error) {
+	const probe = "2030-12-25"
+	wanted := f.wanted
+	defer func() { f.wanted = wanted }()
+	attempt := func(date string, format value.DateFormat) (*field, error) {
+		f.wanted, f.spelling.Date, f.offered = date, format, nil
+		f.field.Value = probe // so that it is typed over
+		after, err := f.enterText(ctx, format.Spell(date))
+		if err != nil || f.verify(before, after, "") != nil {
+			return nil, err
+		}
+		return after, nil
+	}
+	for _, format := range value.DateFormats()[1:] {
+		if after, err := attempt(probe, format); err != nil {
+			return nil, err
+		} else if after != nil {
+			return attempt(wanted, format)
+		}
+	}
+	return nil, nil
 }

@@ -13,7 +13,7 @@ import (
 // choose fills a field that takes no typing: it opens the field, and picks from what appears.
 func (f *filling) choose(ctx context.Context) (*field, error) {
 	before := *f.field
-	if f.wanted != "" && f.holdsAll(&before) && !f.inEditor() && (before.Kind == "choice" || before.Lookup) {
+	if f.wanted != "" && f.holdsAll(&before) && !f.inEditor() && (before.Kind == kindChoice || before.Lookup) {
 		return &before, nil
 	}
 	seen, err := f.open(ctx)
@@ -60,7 +60,7 @@ func (f *filling) open(ctx context.Context) (offer, error) {
 	if err != nil || seen.Open {
 		return seen, err
 	}
-	if f.field.Kind != "shown" {
+	if f.field.Kind != kindShown {
 		if err := f.tab.clickElement(ctx, f.world, f.field.ID, 1); err != nil {
 			return seen, err
 		}
@@ -68,7 +68,7 @@ func (f *filling) open(ctx context.Context) (offer, error) {
 			return seen, err
 		}
 		// A remote search shows nothing until something is typed.
-		if box, err := f.searchBox(ctx, seen); (box != nil || err != nil) && (f.field.ReadOnly || f.field.Kind == "choice") {
+		if box, err := f.searchBox(ctx, seen); (box != nil || err != nil) && (f.field.ReadOnly || f.field.Kind == kindChoice) {
 			seen.Open = true
 			return seen, err
 		}

@@ -2,8 +2,6 @@ package actions
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +18,7 @@ func (f *filling) toggle(ctx context.Context) (*field, error) {
 	if f.wanted = strconv.FormatBool(on); f.field.Value == f.wanted {
 		return f.field, nil
 	}
-	if f.field.Kind == "radio" && !on {
+	if f.field.Kind == kindRadio && !on {
 		return nil, fault.New(fault.Rejected, "the radio button %q cannot be turned off", f.field.Label).WithHint("Turn on another one of its group.")
 	}
 	if err := f.tab.clickAt(ctx, f.world, f.point, 1); err != nil {
@@ -45,7 +43,7 @@ func (f *filling) wantedOptions(several bool) ([]int, error) {
 		return nil, fault.New(fault.InvalidInput, "%q takes one option, not %d", f.field.Label, len(names))
 	}
 	if len(names) == 0 && !several {
-		blank := slices.IndexFunc(options, func(o option) bool { return o.Text == "" || o.Code == "" && f.field.Kind != "radios" })
+		blank := slices.IndexFunc(options, func(o option) bool { return o.Text == "" || o.Code == "" && f.field.Kind != kindRadios })
 		if blank >= 0 {
 			return []int{blank}, nil
 		}
@@ -114,7 +112,7 @@ func (f *filling) setOptions(ctx context.Context, several bool, set func(indexes
 }
 
 func (f *filling) selectNative(ctx context.Context) (*field, error) {
-	return f.setOptions(ctx, f.field.Kind == "multiselect", func(indexes []int) error {
+	return f.setOptions(ctx, f.field.Kind == kindMultiselect, func(indexes []int) error {
 		call := struct {
 			ref
 			Indexes []int `json:"indexes"`
@@ -130,7 +128,7 @@ func (f *filling) selectNative(ctx context.Context) (*field, error) {
 }
 
 func (f *filling) toggleGroup(ctx context.Context) (*field, error) {
-	several := f.field.Kind == "checkboxes"
+	several := f.field.Kind == kindCheckboxes
 	return f.setOptions(ctx, several, func(indexes []int) error {
 		for i := range f.field.Options {
 			now, err := f.readBack(ctx) // each click may redraw the group
@@ -145,58 +143,4 @@ func (f *filling) toggleGroup(ctx context.Context) (*field, error) {
 		}
 		return nil
 	})
-}
-
-func (f *filling) upload(ctx context.Context) (*field, error) {
-	var paths []string
-	for _, name := range f.wantedLines() {
-		path, err := UploadPath(f.tab.folders.Uploads, name)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, path)
-	}
-	if paths == nil {
-		return nil, fault.New(fault.InvalidInput, "%q takes the name of a file in %s", f.field.Label, f.tab.folders.Uploads)
-	}
-	input, err := ask[int](ctx, f.world, "fileInput", f.field.ref)
-	if err == nil {
-		err = f.thenSettle(ctx, f.world.SetFiles(ctx, input, paths))
-	}
-	if err != nil {
-		return nil, err
-	}
-	names := mapped(paths, filepath.Base)
-	after, err := f.readBack(ctx)
-	if err == nil && after.Value == strings.Join(names, "\n") {
-		return after, nil
-	}
-	// An uploader sends the file at once, empties its input, and lists the name.
-	text, err := f.tab.ShownText(ctx)
-	if err == nil && slices.ContainsFunc(names, func(name string) bool { return !Mentions(text, name) }) {
-		err = fault.New(fault.Rejected, "%q did not keep the file, and the page does not list it", f.field.Label)
-	}
-	listed := *f.field
-	listed.Value = strings.Join(names, "\n")
-	return &listed, err
-}
-
-// UploadPath resolves a name to a file inside the upload folder. Links that lead out of it do not count.
-func UploadPath(folder, name string) (string, error) {
-	relative := name
-	if filepath.IsAbs(name) {
-		relative, _ = filepath.Rel(folder, name)
-	}
-	if !filepath.IsLocal(relative) {
-		return "", fault.New(fault.Denied, "%s is outside the upload folder", name).WithHint("Put the file in %s and give its name.", folder)
-	}
-	file, err := os.OpenInRoot(folder, relative)
-	if err != nil {
-		return "", fault.New(fault.NotFound, "there is no file %s in the upload folder", name).WithHint("Put it in %s.", folder)
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return "", fault.New(fault.InvalidInput, "%s is not a file", name)
-	}
-	return filepath.Join(folder, relative), nil
 }

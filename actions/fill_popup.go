@@ -243,7 +243,7 @@ func (f *filling) closePopup(ctx context.Context) error {
 	if err != nil || !seen.Open {
 		return err
 	}
-	if seen.Dialog && f.picked == nil && seen.Box != 0 && f.kind != restoring {
+	if seen.Dialog && f.picked == nil && seen.Box != 0 && f.valueType != restoring {
 		// Leaving an unclear text opens the ERP's own search. The exact line may be there.
 		f.searched = true
 		if match, _ := f.exact(seen.Items, f.wanted); match != nil {

@@ -58,10 +58,10 @@ func (f *filling) checkFits(text string) error {
 	if limit := f.field.MaxLength; limit > 0 && len(utf16.Encode([]rune(text))) > limit && !f.field.Lookup {
 		return fault.New(fault.Rejected, "%q takes at most %d characters, so the ERP would cut the value", f.field.Label, limit).WithHint("Nothing was changed.")
 	}
-	if _, exists := value.ParseISO(f.wanted); !exists && f.field.Dated && isoShape.MatchString(f.wanted) && f.kind != restoring {
+	if _, exists := value.ParseISO(f.wanted); !exists && f.field.Dated && isoShape.MatchString(f.wanted) && f.valueType != restoring {
 		return fault.New(fault.InvalidInput, "there is no such date as %s", f.wanted).WithHint("Nothing was changed.")
 	}
-	if strings.ContainsAny(text, "\r\n") && f.field.Kind != "textarea" && f.field.Kind != "richtext" {
+	if strings.ContainsAny(text, "\r\n") && f.field.Kind != kindTextarea && f.field.Kind != kindRichtext {
 		return fault.New(fault.InvalidInput, "%q takes one line", f.field.Label).WithHint("Nothing was changed.")
 	}
 	return nil
@@ -73,15 +73,15 @@ var nativeTypes = []string{"date", "datetime-local", "time", "month", "week", "c
 // spell writes the value as the field wants it.
 func (f *filling) spell(ctx context.Context) (string, error) {
 	_, isDate := value.ParseISO(f.wanted)
-	isDate = isDate && (f.kind == DateValue || f.field.Dated || len(value.ReadDate(f.field.Value, "")) > 0)
-	f.spelling = value.Spelling{Point: f.tab.site.Point, Numeric: f.kind == NumberValue || f.field.Numeric || f.field.Type == "number"}
+	isDate = isDate && (f.valueType == DateValue || f.field.Dated || len(value.ReadDate(f.field.Value, "")) > 0)
+	f.spelling = value.Spelling{Point: f.tab.site.Point, Numeric: f.valueType == NumberValue || f.field.Numeric || f.field.Type == "number"}
 	switch {
 	case f.field.Type == "number":
 		f.spelling.Point = value.Dot
 		return f.wanted, nil
 	case f.field.Type == "datetime-local":
 		return strings.Replace(f.wanted, " ", "T", 1), nil
-	case f.kind == restoring || slices.Contains(nativeTypes, f.field.Type) || !isDate && !value.IsNumber(f.wanted):
+	case f.valueType == restoring || slices.Contains(nativeTypes, f.field.Type) || !isDate && !value.IsNumber(f.wanted):
 		return f.wanted, nil
 	}
 	site, err := f.tab.Spelling(ctx)
@@ -186,7 +186,7 @@ func (f *filling) enter(ctx context.Context, box *field) error {
 
 // leave ends the edit as a person would, and closes what the field has opened.
 func (f *filling) leave(ctx context.Context) error {
-	if f.field.Keys && !f.inEditor() && f.picked == nil && f.field.Kind != "richtext" && f.field.Kind != "textarea" && len(f.offered) == 0 {
+	if f.field.Keys && !f.inEditor() && f.picked == nil && f.field.Kind != kindRichtext && f.field.Kind != kindTextarea && len(f.offered) == 0 {
 		if err := f.pressDisarmed(ctx, browser.Tab); err != nil {
 			return err
 		}
@@ -230,81 +230,4 @@ func (f *filling) pressDisarmed(ctx context.Context, key browser.Key) error {
 		return f.thenSettle(ctx, err)
 	}
 	return f.tab.page.Press(ctx, key)
-}
-
-// verify judges the field as read back.
-func (f *filling) verify(before, after *field, typed string) *fault.Error {
-	switch {
-	case !f.holds(after) && (after.Value != typed || f.spelling.Numeric):
-		return f.refusal(after)
-	case (after.Invalid || after.Flagged && !before.Flagged) && f.wanted != "":
-		if len(f.offered) > 0 {
-			return f.notOffered()
-		}
-		return fault.New(fault.Rejected, "the page marks %q in %q as not valid", after.shown(), f.field.Label)
-	case f.wanted != "" && !f.carried(before, after), f.searched && f.picked == nil:
-		return f.notOffered()
-	}
-	return nil
-}
-
-// holds reports whether the field shows the wanted value, or the option that was picked for it.
-func (f *filling) holds(after *field) bool {
-	if value.Same(f.wanted, after.Value, f.spelling) {
-		return true
-	}
-	if f.picked == nil || after.Value == "" {
-		return false
-	}
-	return value.Best(after.Value, [][]string{f.picked}) != nil || value.Best(f.wanted, [][]string{{after.Value}}) != nil ||
-		len(f.picked) > 1 && slices.Contains(strings.Split(after.Value, ", "), f.wanted) || // the row's cells, joined
-		slices.ContainsFunc(f.picked, func(cell string) bool { return slices.Contains(value.CodeAndName(after.Value), cell) })
-}
-
-// carried reports whether the widget's hidden value has followed its text. That is what the page posts.
-func (f *filling) carried(before, after *field) bool {
-	lookup := after.Lookup || before.Lookup || (f.listed || f.picked != nil) && len(after.Carriers) > 0
-	if !lookup || len(after.Carriers) == 0 {
-		return true
-	}
-	if !slices.ContainsFunc(after.Carriers, func(carrier string) bool { return carrier != "" }) {
-		return false
-	}
-	echo := slices.ContainsFunc(after.Carriers, func(carrier string) bool {
-		return value.Same(f.wanted, carrier, value.Spelling{}) || carrier == after.Value
-	})
-	if f.picked == nil && f.listed && echo {
-		return false // a combo box posts unknown text in place of an id
-	}
-	return echo || f.picked != nil || after.Value == before.Value || !slices.Equal(before.Carriers, after.Carriers)
-}
-
-func (f *filling) mayWantOtherFormat() bool {
-	_, isDate := value.ParseISO(f.wanted)
-	return isDate && f.spelling.Date == "" && f.kind != restoring && !slices.Contains(nativeTypes, f.field.Type)
-}
-
-// tryDateFormats finds the format of a field that has refused an ISO date. It types a day that no month has,
-// so that only the right order of day and month survives.
-func (f *filling) tryDateFormats(ctx context.Context, before *field) (*field, error) {
-	const probe = "2030-12-25"
-	wanted := f.wanted
-	defer func() { f.wanted = wanted }()
-	attempt := func(date string, format value.DateFormat) (*field, error) {
-		f.wanted, f.spelling.Date, f.offered = date, format, nil
-		f.field.Value = probe // so that it is typed over
-		after, err := f.enterText(ctx, format.Spell(date))
-		if err != nil || f.verify(before, after, "") != nil {
-			return nil, err
-		}
-		return after, nil
-	}
-	for _, format := range value.DateFormats()[1:] {
-		if after, err := attempt(probe, format); err != nil {
-			return nil, err
-		} else if after != nil {
-			return attempt(wanted, format)
-		}
-	}
-	return nil, nil
 }

@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/erpclerk/erpclerk/browser"
-	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/secret"
-	"github.com/erpclerk/erpclerk/internal/value"
 )
 
 // Caps on a page's description. It says when one is reached.
@@ -41,7 +39,7 @@ type Page struct {
 // PageField is one field of a page. A grid's columns are listed by their first row.
 type PageField struct {
 	Label       string   `json:"label"`
-	Kind        string   `json:"kind"`
+	Kind        kind     `json:"kind"`
 	Value       string   `json:"value"`
 	Options     []string `json:"options,omitempty"`
 	MoreOptions int      `json:"more_options,omitempty"`
@@ -86,29 +84,13 @@ func blankPage(dialog *browser.Dialog) *Page {
 }
 
 func (t *Tab) describe(ctx context.Context, within string) (*Page, error) {
-	var (
-		whole  *Page
-		misses []*fault.Error
-	)
-	err := t.eachWorld(ctx, func(world *browser.World) error {
-		part, err := ask[*Page](ctx, world, "describe", map[string]string{"within": within})
-		switch {
-		case fault.Is(err, fault.NotFound):
-			misses = append(misses, fault.From(err))
-		case err != nil:
-			return err
-		case whole == nil:
-			whole = part
-		default:
-			whole.join(part)
-		}
-		return nil
-	})
+	parts, err := gather[*Page](ctx, t, "describe", map[string]string{"within": within})
 	if err != nil {
 		return nil, err
 	}
-	if whole == nil {
-		return nil, mergeMisses(misses)
+	whole := parts[0].value
+	for _, part := range parts[1:] {
+		whole.join(part.value)
 	}
 	whole.URL = secret.HideInURL(whole.URL)
 	whole.applyCaps()
@@ -196,12 +178,12 @@ func (f PageField) text() string {
 		text += "*"
 	}
 	switch {
-	case f.Kind == "shown":
+	case f.Kind == kindShown:
 		return text + ": " + oneLine(f.Value)
 	case f.ReadOnly:
 		text += " (read-only)"
-	case f.Kind != "text" && f.Kind != "textarea" && f.Kind != "select" && f.Kind != "checkbox":
-		text += " (" + f.Kind + ")"
+	case f.Kind != kindText && f.Kind != kindTextarea && f.Kind != kindSelect && f.Kind != kindCheckbox:
+		text += " (" + string(f.Kind) + ")"
 	}
 	text = strings.TrimSpace(text + " = " + oneLine(f.Value))
 	if f.MoreOptions > 0 {
@@ -211,102 +193,4 @@ func (f PageField) text() string {
 		return text + " {" + tableRow(f.Options) + "}"
 	}
 	return text
-}
-
-// Shows reports whether a text is on show, in any letter case or spacing.
-func (t *Tab) Shows(ctx context.Context, text string) (bool, error) {
-	shown, err := t.ShownText(ctx)
-	return Mentions(shown, t.site.Caption(text)), err
-}
-
-// Mentions reports whether a text holds another, in any letter case or spacing.
-func Mentions(text, part string) bool {
-	tight := func(text string) string { return strings.ReplaceAll(value.Fold(text), " ", "") }
-	return strings.Contains(tight(text), tight(part))
-}
-
-// ShownText is all the text on show.
-func (t *Tab) ShownText(ctx context.Context) (string, error) {
-	var all string
-	err := t.look(ctx, func(ctx context.Context) error {
-		all = ""
-		return t.eachWorld(ctx, func(world *browser.World) error {
-			text, err := ask[string](ctx, world, "visibleText", nil)
-			all += text + "\n"
-			return err
-		})
-	})
-	return all, err
-}
-
-// Prose is the texts on show that are no value, table cell or button.
-func (t *Tab) Prose(ctx context.Context) ([]string, error) {
-	var all []string
-	err := t.look(ctx, func(ctx context.Context) error {
-		all = nil
-		return t.eachWorld(ctx, func(world *browser.World) error {
-			texts, err := ask[[]string](ctx, world, "prose", nil)
-			all = append(all, texts...)
-			return err
-		})
-	})
-	return all, err
-}
-
-// ReadField returns what one field or shown value holds.
-func (t *Tab) ReadField(ctx context.Context, label string, row *Row, within string) (string, error) {
-	var held string
-	err := t.look(ctx, func(ctx context.Context) error {
-		q := t.query(label, row, within)
-		q.Act = false
-		match, err := t.find(ctx, "findField", label, q)
-		if err != nil {
-			return err
-		}
-		if match.Field == nil {
-			return fault.New(fault.NotFound, "the table has no empty line")
-		}
-		held = match.Field.shown()
-		return nil
-	})
-	return held, err
-}
-
-// shown is the field's value as results may tell it.
-func (f *field) shown() string {
-	if f.Kind == "password" && f.Value != "" {
-		return secret.Mask
-	}
-	return f.Value
-}
-
-// Spelling is how the site writes numbers and dates: as its file says, else as the page shows them.
-func (t *Tab) Spelling(ctx context.Context) (value.Spelling, error) {
-	spelling := value.Spelling{Point: t.site.Point, Date: t.site.Date}
-	if spelling.Point != 0 && spelling.Date != "" {
-		return spelling, nil
-	}
-	var samples []string
-	err := t.eachWorld(ctx, func(world *browser.World) error {
-		shown, err := ask[[]string](ctx, world, "samples", nil)
-		samples = append(samples, shown...)
-		return err
-	})
-	// What we typed ourselves is no evidence.
-	samples = slices.DeleteFunc(samples, func(sample string) bool {
-		return slices.ContainsFunc(t.filled.fills, func(entry fill) bool { return entry.shown.Value == sample && entry.wanted == sample })
-	})
-	if point := value.PointOf(samples); point != 0 {
-		t.seen.Point = point
-	}
-	if date := value.DateFormatOf(samples); date != "" {
-		t.seen.Date = date
-	}
-	if spelling.Point == 0 {
-		spelling.Point = t.seen.Point
-	}
-	if spelling.Date == "" {
-		spelling.Date = t.seen.Date
-	}
-	return spelling, err
 }

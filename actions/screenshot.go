@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/erpclerk/erpclerk/browser"
-	"github.com/erpclerk/erpclerk/internal/fault"
 )
 
 // Screenshot pictures the page.
@@ -54,29 +53,14 @@ func (t *Tab) areaOf(ctx context.Context, within string) (*browser.Area, error) 
 		return nil, nil
 	}
 	const margin = 8
-	var (
-		area   *browser.Area
-		misses []*fault.Error
-	)
-	err := t.eachWorld(ctx, func(world *browser.World) error {
-		box, err := ask[struct{ Left, Top, Right, Bottom float64 }](ctx, world, "areaOf", map[string]string{"within": within})
-		if fault.Is(err, fault.NotFound) {
-			misses = append(misses, fault.From(err))
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		corner, err := world.InWindow(ctx, browser.Point{X: max(0, box.Left-margin), Y: max(0, box.Top-margin)})
-		view := t.site.Browser
-		area = &browser.Area{
-			Point: corner,
-			Width: min(box.Right-box.Left+2*margin, float64(view.Width)-corner.X), Height: min(box.Bottom-box.Top+2*margin, float64(view.Height)-corner.Y),
-		}
-		return err
-	})
-	if err == nil && area == nil {
-		err = mergeMisses(misses)
+	boxes, err := gather[struct{ Left, Top, Right, Bottom float64 }](ctx, t, "areaOf", map[string]string{"within": within})
+	if err != nil {
+		return nil, err
 	}
-	return area, err
+	box, view := boxes[0].value, t.site.Browser
+	corner, err := boxes[0].world.InWindow(ctx, browser.Point{X: max(0, box.Left-margin), Y: max(0, box.Top-margin)})
+	return &browser.Area{
+		Point: corner,
+		Width: min(box.Right-box.Left+2*margin, float64(view.Width)-corner.X), Height: min(box.Bottom-box.Top+2*margin, float64(view.Height)-corner.Y),
+	}, err
 }

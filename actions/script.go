@@ -42,6 +42,38 @@ func (t *Tab) eachWorld(ctx context.Context, visit func(*browser.World) error) e
 	return nil
 }
 
+// answer is what one world said.
+type answer[T any] struct {
+	value T
+	world *browser.World
+}
+
+// gather asks every world. Those that miss are left out; if all do, their misses make the error.
+func gather[T any](ctx context.Context, t *Tab, function string, argument any) ([]answer[T], error) {
+	var (
+		answers []answer[T]
+		miss    *fault.Error
+	)
+	err := t.eachWorld(ctx, func(world *browser.World) error {
+		said, err := ask[T](ctx, world, function, argument)
+		switch failure := fault.From(err); {
+		case err == nil:
+			answers = append(answers, answer[T]{said, world})
+		case failure.Code == fault.Blocked || failure.Code == fault.NotFound && miss == nil:
+			miss = failure
+		case failure.Code == fault.NotFound:
+			miss.Candidates = append(miss.Candidates, failure.Candidates...)
+		default:
+			return err
+		}
+		return nil
+	})
+	if err == nil && answers == nil {
+		err = miss
+	}
+	return answers, err
+}
+
 // query is a caption as the script wants it, in the site's own words.
 type query struct {
 	Label    string `json:"label"`
@@ -75,58 +107,47 @@ type found struct {
 	world   *browser.World
 }
 
-// find asks every world, and takes the one best answer. It is nil if all answered null.
+// find takes the one best match of all worlds.
 func (t *Tab) find(ctx context.Context, function, label string, argument any) (*found, error) {
-	var (
-		matches []*found
-		misses  []*fault.Error
-	)
-	err := t.eachWorld(ctx, func(world *browser.World) error {
-		match, err := ask[*found](ctx, world, function, argument)
-		if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Blocked) {
-			misses = append(misses, fault.From(err))
-			return nil
-		}
-		if match != nil {
-			match.world = world
-			matches = append(matches, match)
-		}
-		return err
-	})
+	matches, err := gather[found](ctx, t, function, argument)
 	if err != nil {
 		return nil, err
 	}
-	if len(matches) == 0 {
-		return nil, mergeMisses(misses)
-	}
-	slices.SortStableFunc(matches, func(a, b *found) int { return a.Rank - b.Rank })
-	if len(matches) > 1 && matches[0].Rank == matches[1].Rank {
+	slices.SortStableFunc(matches, func(a, b answer[found]) int { return a.value.Rank - b.value.Rank })
+	best := matches[0].value
+	if len(matches) > 1 && matches[1].value.Rank == best.Rank {
 		return nil, fault.New(fault.Ambiguous, "%q is in %d frames", label, len(matches)).
 			WithHint("Nothing was changed. Repeat the call with within: the title of a section, or of the frame's page.")
 	}
-	return matches[0], nil
+	best.world = matches[0].world
+	return &best, nil
 }
 
-func mergeMisses(misses []*fault.Error) error {
-	if len(misses) == 0 {
-		return nil
-	}
-	merged := misses[0]
-	for _, miss := range misses[1:] {
-		if miss.Code == fault.Blocked {
-			return miss
-		}
-		merged.Candidates = append(merged.Candidates, miss.Candidates...)
-	}
-	return merged
-}
+// kind is a Kind of inpage/src/scan/types.ts.
+type kind string
+
+const (
+	kindText        kind = "text"
+	kindTextarea    kind = "textarea"
+	kindPassword    kind = "password"
+	kindRichtext    kind = "richtext"
+	kindFile        kind = "file"
+	kindSelect      kind = "select"
+	kindMultiselect kind = "multiselect"
+	kindCheckbox    kind = "checkbox"
+	kindRadio       kind = "radio"
+	kindRadios      kind = "radios"
+	kindCheckboxes  kind = "checkboxes"
+	kindChoice      kind = "choice"
+	kindShown       kind = "shown"
+)
 
 // field is a FieldState of inpage/src/widgets/state.ts.
 type field struct {
 	ref
 	Label        string   `json:"label"`
 	Row          int      `json:"row"`
-	Kind         string   `json:"kind"`
+	Kind         kind     `json:"kind"`
 	Value        string   `json:"value"`
 	ReadOnly     bool     `json:"readonly"`
 	Disabled     bool     `json:"disabled"`

@@ -38,26 +38,17 @@ func (p *tablePage) repeats(other *tablePage) bool {
 
 func (t *Tab) readPage(ctx context.Context, name, key string) (page *tablePage, err error) {
 	err = t.look(ctx, func(ctx context.Context) error {
-		var misses []*fault.Error
-		page = nil
-		err := t.eachWorld(ctx, func(world *browser.World) error {
-			part, err := ask[*tablePage](ctx, world, "readTable", map[string]string{"name": name, "key": key})
-			switch {
-			case fault.Is(err, fault.NotFound):
-				misses = append(misses, fault.From(err))
-			case err != nil:
-				return err
-			case page != nil && name != "":
-				return fault.New(fault.Ambiguous, "tables in two frames go by %q", name).WithHint("Name one by a header that only it has.")
-			case page == nil || len(part.Rows)*len(part.Columns) > len(page.Rows)*len(page.Columns):
-				page, part.world = part, world
-			}
-			return nil
-		})
-		if err == nil && page == nil {
-			return mergeMisses(misses)
+		parts, err := gather[*tablePage](ctx, t, "readTable", map[string]string{"name": name, "key": key})
+		if err != nil {
+			return err
 		}
-		return err
+		if len(parts) > 1 && name != "" {
+			return fault.New(fault.Ambiguous, "tables in two frames go by %q", name).WithHint("Name one by a header that only it has.")
+		}
+		size := func(part answer[*tablePage]) int { return len(part.value.Rows) * len(part.value.Columns) }
+		main := slices.MaxFunc(parts, func(a, b answer[*tablePage]) int { return size(a) - size(b) })
+		page, main.value.world = main.value, main.world
+		return nil
 	})
 	return page, err
 }

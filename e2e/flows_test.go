@@ -152,6 +152,19 @@ func TestInterruptions(t *testing.T) {
 	})
 }
 
+func TestALongRunAnswersRunning(t *testing.T) {
+	t.Parallel()
+	d := newDemo(t, demoerp.Options{}, "timeout: 2m")
+	s := d.serve(t)
+	fault, _, letGo := gate(t)
+	d.proxy.Once(demoSave, fault)
+	run := s.ok("create_sales_order", order("Acme", "L-1", "MAT-0002 1"))
+	require.Equal(t, "running", run.Status)
+	letGo()
+	require.Equal(t, "succeeded", s.ok("get_run", object{"run_id": run.RunID}).Status)
+	require.Len(t, d.Books().Sales, 1)
+}
+
 func TestOtherDemoFlows(t *testing.T) {
 	t.Parallel()
 	d := newDemo(t, demoerp.Options{}, "")

@@ -142,6 +142,8 @@ func TestEffects(t *testing.T) {
 		target := p.add(`<title>Orders</title>Number <input>`)
 		s.open(p.add(`<style>li ul { display: none } li:hover > ul { display: block }</style><ul><li><a href="/wrong">Sales</a><ul><li>Reports<ul><li><a href="` + target + `">Orders</a></ul></ul></ul>`))
 		require.Contains(t, s.open("Sales > Reports > Orders").Text, "page: Orders")
+		s.open(p.add(`<ul><li onmouseover="sub.hidden = false">Sales<ul id=sub hidden><li><a href="` + target + `">Orders</a></ul></ul>`))
+		require.Equal(t, []string{"Orders"}, s.click("Sales").Appeared)
 	})
 	run("frame of another origin", func(t *testing.T) {
 		other := newPages(t)
@@ -170,6 +172,31 @@ func TestEffects(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, "content", string(text))
 		}
+	})
+	run("download through a new window", func(t *testing.T) {
+		p.mux.HandleFunc("/report", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Disposition", `attachment; filename*=UTF-8''%E6%8A%A5%E8%A1%A8.xls`)
+			_, _ = io.WriteString(w, "content")
+		})
+		s.open(p.add(`Year <input> <a href=/report target=_blank>Export</a>`))
+		require.Equal(t, []string{filepath.Join(setup.data, "downloads", "报表.xls")}, s.click("Export").Downloads)
+		s.fill("Year", "2027")
+	})
+	run("namesakes that no title tells apart", func(t *testing.T) {
+		s.open(p.add(form(`<p>From <input name=x><p>From <input name=v>`)))
+		require.Contains(t, s.fails("ambiguous", "fill_erp_field", field("From", "a")).Text, `within "#2"`)
+		s.ok("fill_erp_field", with(field("From", "second"), "within", s.ok("read_page", nil).Fields[1].Within))
+		s.click("Save")
+		require.Equal(t, "second", p.lastPost(t, "v"))
+	})
+	run("a page that spins is closed, and the tab goes on", func(t *testing.T) {
+		s := newSetup(t, "--config", filepath.Dir(write(t, t.TempDir(), "site.yaml", "timeout: 2s\nurl: "+p.url))).serve(t)
+		page := p.add(`Year <input> <button onclick="for (;;);">Spin</button>`)
+		s.open(page)
+		s.fails("timeout", "click", object{"label": "Spin"})
+		s.fails("not_found", "click", object{"label": "Spin"})
+		s.open(page)
+		s.fill("Year", "2027")
 	})
 	run("Enter after a fill goes to that field", func(t *testing.T) {
 		s.open(p.add(form(`Code <input name=v>`)))

@@ -41,7 +41,6 @@ function describeField(field: Field, within: string): object {
   return {
     label: field.label, kind: picks ? 'choice' : field.kind, value: valueOf(field), options, within,
     required: Captions.isRequired(field), readonly: locked || (isReadonly(field) && !picks), row: field.cell ? field.cell.row + 1 : 0,
-    name: (field.native ?? field.face).getAttribute('name') ?? '',
   };
 }
 
@@ -95,10 +94,10 @@ export function describe({ within }: { within: string }): object {
 }
 
 /** All text on show, for wait_for and expect. */
-export function visibleText(): string {
+export function visibleText(): string[] {
   const docs = allDocuments().filter((doc) => doc.body && (doc === document || isShown(doc.defaultView!.frameElement!)));
   const page = new Page();
-  return [...docs.map((doc) => textOf(doc.body)), ...page.fields.filter((field) => field.kind !== 'password').map((field) => valueOf(field)), ...page.buttons.filter((el) => el.localName === 'input').flatMap(buttonNames)].join('\n');
+  return [...docs.map((doc) => textOf(doc.body)), ...page.fields.filter((field) => field.kind !== 'password').map((field) => valueOf(field)), ...page.buttons.filter((el) => el.localName === 'input').flatMap(buttonNames)];
 }
 
 /** The area that a title stands over, scrolled into view. */

@@ -28,7 +28,7 @@ function matchesIn(sight: Pick<Sight, 'buttons' | 'runs' | 'fields'>, key: strin
     return rank < Infinity ? { el, rank } : [];
   });
   const boxes = sight.fields.filter(isToggle).map((field) => ({ el: field.face, rank: BOX + fit(field.label, key) }));
-  const texts = sight.runs.filter((run) => (run.button || (run.role !== 'caption' && run.role !== 'value')) && fit(run.text, key) < Infinity && (inert || hearsMouse(run.el)) && !buttons.some(({ el }) => holds(el, run.el)))
+  const texts = sight.runs.filter((run) => (run.button || (run.role !== 'caption' && run.role !== 'value')) && fit(run.text, key) < Infinity && (inert || hearsMouse(run.el) || run.el.closest('li')?.querySelector('ul')) && !buttons.some(({ el }) => holds(el, run.el)))
     .map((run) => ({ el: run.el, rank: (run.button ? TEXT : PLAIN) + fit(run.text, key) }));
   const all = [...buttons, ...boxes, ...texts].filter((match) => match.rank < Infinity);
   // A link inside a clickable cell is one button, not two.

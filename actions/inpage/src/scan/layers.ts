@@ -18,6 +18,7 @@ export function isVeil(el: Element): boolean {
 
 export class Layers {
   private readonly veiled = new Map<Element, boolean>();
+  private readonly modals = new Map<Document, Element | null>();
   private readonly veils = new Map<Document, Element[]>();
 
   /** The veils over the middle of a document's viewport. */
@@ -29,7 +30,7 @@ export class Layers {
     const doc = el.ownerDocument;
     const frame = frameOf(el);
     if (frame && doc !== document && this.isVeiled(frame)) return true;
-    const modal = doc.querySelector('dialog:modal');
+    const modal = remember(this.modals, doc, () => doc.querySelector('dialog:modal'));
     if (modal) return !holds(modal, el);
     if (!this.veilsOf(doc).length) return false;
     const layer = layerOf(el);

@@ -77,10 +77,11 @@ export class Page {
       for (const frame of scan.frames) if (isShown(frame)) add(documentIn(frame));
     };
     add(document);
-    this.runs = parts.flatMap((part) => part.runs);
-    this.fields = parts.flatMap((part) => part.fields);
-    this.buttons = parts.flatMap((part) => part.buttons);
-    this.grids = parts.flatMap((part) => part.grids);
+    const all = <T>(of: (part: Scan) => T[]): T[] => ([] as T[]).concat(...parts.map(of)); // many times faster than flatMap
+    this.runs = all((part) => part.runs);
+    this.fields = all((part) => part.fields);
+    this.buttons = all((part) => part.buttons);
+    this.grids = all((part) => part.grids);
   }
 
   /** Whether a field is on show in a form as small as a login's. A page of settings has a password field too. */

@@ -1,0 +1,66 @@
+package actions
+
+import (
+	"context"
+
+	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// lostLogin reports a login prompt where the action should have led somewhere else.
+func (t *Tab) lostLogin(ctx context.Context, effect *Effect) error {
+	if t.LoggingIn || effect.Dialog != nil {
+		return nil
+	}
+	lost, err := t.showsLogin(ctx, effect)
+	if err != nil || !lost {
+		return err
+	}
+	failure := fault.New(fault.LoggedOut, "the login has ended").WithHint("Log in again and start the form over. Do not answer this prompt: it may replay the last action.")
+	if t.site.Login.IsSet() {
+		failure.Hint = "The next call logs in again. Start the form over with navigate."
+	}
+	return failure
+}
+
+func (t *Tab) showsLogin(ctx context.Context, effect *Effect) (bool, error) {
+	if t.site.Login.IsSet() {
+		if !effect.moved && !effect.loaded && len(effect.Messages) == 0 && len(t.view.passwords()) == 0 {
+			return t.page.Traffic().Unauthorized, nil
+		}
+		return t.LoggedOut(ctx)
+	}
+	// The caller logged in by hand. A password prompt in answer to a filled form means that this has ended.
+	prompt := len(t.view.passwords()) > 0
+	lost := prompt && t.pastLogin && effect.clicked && t.page.Traffic().Posted && effect.moved
+	if lost {
+		t.typedPassword = false
+	}
+	t.pastLogin = t.typedPassword && !prompt
+	return lost, nil
+}
+
+// LoggedOut reports whether the page, as last seen, looks as the site file says that a lost login does.
+func (t *Tab) LoggedOut(ctx context.Context) (bool, error) {
+	sign := t.site.LoggedOut
+	if t.page.Traffic().Unauthorized || sign.Field == "" && sign.Text == "" && len(t.view.passwords()) > 0 {
+		return true, nil
+	}
+	if sign.Text != "" {
+		if shown, err := t.Shows(ctx, sign.Text); shown || err != nil {
+			return shown, err
+		}
+	}
+	if sign.Field == "" {
+		return false, nil
+	}
+	prompt := false
+	err := t.look(ctx, func(ctx context.Context) error {
+		return t.eachWorld(ctx, func(world *browser.World) error {
+			shown, err := ask[bool](ctx, world, "showsField", t.site.Caption(sign.Field))
+			prompt = prompt || shown
+			return err
+		})
+	})
+	return prompt, err
+}
