@@ -56,6 +56,9 @@ func TestWidgets(t *testing.T) {
 		{"unit, hot key and full width", `<table><tr><td>Ｗｅｉｇｈｔ (kg)(<u>W</u>)：<td><input name=v></table>`, "weight", "5", "5"},
 		{"label whose for is a slip", `<p><label for=a>First</label> <input id=a name=x><p><label for=a>Second</label> <input name=v>`, "Second", "b", "b"},
 		{"text is for the text field, not its namesake box", `Notes <input name=v><p><input type=checkbox name=x> Notes`, "Notes", "n", "n"},
+		{"under a caption with no value", `<table><tr><th>DCN<td><tr><th>Description<td><input name=v></table>`, "Description", "d", "d"},
+		{"second line of an address", `<table><tr><th>Address<td><input name=x><tr><th><td><input name=v></table>`, "Address #2", "d", "d"},
+		{"caption in two pieces", `<table><tr><th>Terms<td>Net <input name=v> days</table>`, "Terms Net", "30", "30"},
 		{"open shadow root", `<div id=h></div><input type=hidden name=v><script>h.attachShadow({mode: 'open'}).innerHTML = 'Code <input oninput="document.forms[0].v.value = this.value">'</script>`, "Code", "x1", "x1"},
 		{"rich text in a frame", `<table><tr><td>Body<td><iframe id=e></iframe></table><input type=hidden name=v><script>e.contentDocument.designMode = 'on'; document.forms[0].onsubmit = () => { document.forms[0].v.value = e.contentDocument.body.innerText.replace(/\s+/g, '/') }</script>`, "Body", "one\ntwo", "one/two"},
 		{"div select", `<div style="display: flex">Colour <div id=f style="border: 1px solid; width: 120px; cursor: pointer" onclick="l.hidden = false">-</div><input type=hidden name=v></div>

@@ -64,6 +64,10 @@ func TestTables(t *testing.T) {
 		s.open(p.add(tableOf(3) + `<p>共 40 条`))
 		require.False(t, s.ok("read_table", object{"all_pages": true}).Complete)
 	})
+	t.Run("a heading row is data", func(t *testing.T) {
+		s.open(p.add(`<table><tr><th>Account<th>Name<tr><th>1000<th>ASSETS<tr><td>1060<td>Bank</table>`))
+		require.Equal(t, [][]string{{"1000", "ASSETS"}, {"1060", "Bank"}}, s.ok("read_table", nil).Rows)
+	})
 	t.Run("filters", func(t *testing.T) {
 		s.open(p.add(tableOf(40)))
 		r := s.ok("read_table", object{"columns": []string{"total", "Order"}, "where": object{"Customer": "Customer 1"}})

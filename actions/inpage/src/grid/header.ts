@@ -73,9 +73,10 @@ export function foldRecords(rows: Row[]): Row[] {
 /** How many rows from the top are the header: more than one where a cell spans columns that the next row names. */
 export function headerDepth(rows: Row[]): number {
   if (!rows[0] || distinct(rows[0]).length < 2) return rows[0] && rows.length === 1 && isDeclaredHeader(rows[0]) ? 1 : 0;
+  if (rows.length > 1 && distinct(rows[0]).filter((cell) => textOf(cell)).length < 2 && rows.slice(1, 6).some((row) => hasEntry(row.el, TYPED))) return 0;
   const merged = (row: Row): boolean => distinct(row).length < row.cells.length;
   let depth = 1;
-  while (rows[depth] && isWordy(rows[depth]!) && (merged(rows[depth - 1]!) || (isDeclaredHeader(rows[depth]!) && depth + 1 < rows.length && !isDeclaredHeader(rows.at(-1)!) && depth < 3)) && (isDeclaredHeader(rows[depth]!) || dress(rows[depth]!.el.firstElementChild!) === dress(distinct(rows[0])[0]!))) depth++;
+  while (rows[depth] && isWordy(rows[depth]!) && (merged(rows[depth - 1]!) || (rows[depth]!.el.parentElement?.localName === 'thead' && distinct(rows[depth]!).length > 1)) && (isDeclaredHeader(rows[depth]!) || dress(rows[depth]!.el.firstElementChild!) === dress(distinct(rows[0])[0]!))) depth++;
   return isDeclaredHeader(rows[0]) || isPlainHeader(rows[depth - 1]!, rows.slice(depth, depth + 5)) ? depth : 0;
 }
 
@@ -88,7 +89,8 @@ export function isForm(head: Row, body: Row[]): boolean {
   const recaptioned = (row: Row, i: number): boolean =>
     i % 2 === 1 && !hasEntry(row.el) && isWordy(row) && textOf(row.el) !== textOf(head.el) && hasEntry(sample[i + 1]?.el) && hasEntry(sample[i - 1]?.el) &&
     row.cells.length === distinct(row).length && isDeclaredHeader(row) === isDeclaredHeader(head) && distinct(row).every((cell) => /\p{L}/u.test(textOf(cell)));
-  return sections || sample.some(nested) || sample.some(recaptioned);
+  const pairs = (row: Row): number => distinct(row).filter((cell, i, cells) => cell.localName === 'th' && !hasEntry(cell) && textOf(cell) && hasEntry(cells[i + 1], TYPED)).length;
+  return sections || sample.some((row) => pairs(row) > 1) || sample.some(nested) || sample.some(recaptioned);
 }
 
 /** The place of a frozen column keeps its header's text, unseen. */

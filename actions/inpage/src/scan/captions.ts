@@ -41,7 +41,7 @@ export class Captions {
     }
     for (const field of open(true)) this.toggle(field);
     for (const field of [...open(false), ...open(true)]) this.lastResort(field);
-    for (const field of fields) field.aliases.push(...tooltips(field));
+    for (const field of fields) field.aliases.push(...tooltips(field), ...this.withLeadIn(field));
     const groups = groupToggles(this);
     return [...fields, ...groups, ...shownValues(this)];
   }
@@ -238,7 +238,10 @@ export class Captions {
   private lastResort(field: Field): void {
     const [tip] = tooltips(field);
     const before = this.near.left(field);
-    const leader = isField(before) ? before : undefined;
+    const over = this.near.above(field);
+    // The second line of an address stands right under the first.
+    const continued = isField(over) && over.kind === field.kind && Math.abs(over.box.left - field.box.left) < 3 && field.box.top - over.box.bottom < 12;
+    const leader = isField(before) && (!continued || stepsToCommon(field.face, before.face) < stepsToCommon(field.face, over.face)) ? before : continued ? over : undefined;
     if (leader?.label && leader.rule !== 'name' && (!tip || !attr(field.face, 'aria-label')) && stepsToCommon(field.face, leader.face) <= 4) {
       // One caption before several controls names the first. The others are counted on from it.
       const [, name, count] = /^(.*?)(?: #(\d+))?$/.exec(leader.label)!;
@@ -250,6 +253,13 @@ export class Captions {
       if (run && !run.button) this.take(field, run, 'preceding');
       else Object.assign(field, { label: attr(field.native ?? field.face, 'name'), rule: 'name' });
     }
+  }
+
+  /** "Terms  Net [30]": the caption may come in two pieces. */
+  private withLeadIn({ caption, label, rule, face }: Field): string[] {
+    const lead = caption && rule === 'left' ? this.near.left(caption) : undefined;
+    const close = this.isFree(lead) && !lead.button && !this.near.left(lead) && caption!.box.left - lead.box.right < 20 && stepsToCommon(face, lead.el) <= 3;
+    return close ? [`${bare(lead.text)} ${label}`, bare(lead.text)] : [];
   }
 
   /** The text after it, unless that reads as the caption of something further on. */
