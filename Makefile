@@ -19,7 +19,7 @@ test: $(NODE_FOLDERS:%=%/node_modules)
 # The tests against SQL-Ledger and Tryton. Their scripts need root.
 e2e:
 	.ci/need browser compiler erps
-	go test -race -tags erps -timeout 20m -run 'SQLLedger|Tryton|TwentyOrders|Sweep' -v ./e2e
+	go test -race -tags erps -parallel 3 -timeout 30m -run 'SQLLedger|Tryton|TwentyOrders|Sweep' -v ./e2e
 
 soak:
 	.ci/need browser compiler

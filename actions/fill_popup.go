@@ -40,7 +40,7 @@ type item struct {
 	X        float64  `json:"x"`
 }
 
-func (i item) text() string { return strings.Join(i.Cells, " ") }
+func (i item) text() string { return strings.Join(i.Cells, " | ") }
 
 // thenSettle waits for the page after a step. A step that made the page reload has done its job.
 func (f *filling) thenSettle(ctx context.Context, err error) error {

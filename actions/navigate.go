@@ -1,13 +1,13 @@
 package actions
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/erpclerk/erpclerk/browser"
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
@@ -49,7 +49,7 @@ func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 	}
 	t.filled = ledger{}
 	if looksLikeURL.MatchString(to) {
-		return t.open(ctx, to)
+		return t.open(ctx, browser.Home{Address: to})
 	}
 	path := mapped(strings.Split(to, ">"), func(item string) string { return t.site.Caption(strings.TrimSpace(item)) })
 	if t.opened && t.page.Dialog() == nil && t.page.Windows() == 1 {
@@ -67,7 +67,7 @@ func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 
 // Restart loads the site's home anew.
 func (t *Tab) Restart(ctx context.Context) error {
-	if t.opened && strings.Contains(t.Home(), "#") { // else only the address would change
+	if t.opened && strings.Contains(t.home.Address, "#") { // else only the address would change
 		ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
 		defer cancel()
 		err := t.page.Open(ctx, "about:blank")
@@ -78,32 +78,29 @@ func (t *Tab) Restart(ctx context.Context) error {
 			return t.explain(ctx, err, false)
 		}
 	}
-	_, err := t.open(ctx, t.Home())
+	_, err := t.open(ctx, t.home)
 	return err
 }
 
-// Home is where the site's menus are.
-func (t *Tab) Home() string { return cmp.Or(t.landing, t.site.URL.String()) }
+// SetHome says where the site's menus are. With no address, they are at the site's URL.
+func (t *Tab) SetHome(home browser.Home) { t.home = home }
 
-// SetHome sets the address of the menus, for a site whose own URL shows the login form to everyone.
-func (t *Tab) SetHome(address string) { t.landing = address }
-
-// Address is the URL of the top document. It may hold a secret.
-func (t *Tab) Address(ctx context.Context) (address string, err error) {
+// AsHome returns the page on show as a home. Its address may hold a secret.
+func (t *Tab) AsHome(ctx context.Context) (home browser.Home, err error) {
 	err = t.look(ctx, func(ctx context.Context) error {
 		worlds, err := t.page.Worlds(ctx)
 		if err == nil {
-			address, err = ask[string](ctx, worlds[0], "address", nil)
+			home, err = ask[browser.Home](ctx, worlds[0], "asHome", nil)
 		}
 		return err
 	})
-	return address, err
+	return home, err
 }
 
-func (t *Tab) open(ctx context.Context, to string) (*Effect, error) {
-	reference, err := url.Parse(to)
+func (t *Tab) open(ctx context.Context, to browser.Home) (*Effect, error) {
+	reference, err := url.Parse(to.Address)
 	if err != nil {
-		return nil, fault.New(fault.InvalidInput, "%q is not a URL", to)
+		return nil, fault.New(fault.InvalidInput, "%q is not a URL", to.Address)
 	}
 	address := t.site.URL.ResolveReference(reference)
 	if !t.site.Allows(address) {
@@ -113,6 +110,6 @@ func (t *Tab) open(ctx context.Context, to string) (*Effect, error) {
 	t.opened, t.inPlace = true, false
 	return t.carryOn(ctx, func(ctx context.Context, effect *Effect) error {
 		effect.moved = true
-		return t.page.Open(ctx, address.String())
+		return t.page.OpenHome(ctx, browser.Home{Address: address.String(), Frameset: to.Frameset})
 	})
 }

@@ -35,10 +35,10 @@ type Tab struct {
 	seen    value.Spelling // the site's formats, as its pages have shown them
 	thrown  []string       // script errors that have been told
 	menus   []string       // that have been told
-	landing string         // see SetHome
-	used    bool           // see Used
-	opened  bool           // it has been sent to the site
-	inPlace bool           // its menus change the page without loading one, so old forms stay open
+	home    browser.Home
+	used    bool // see Used
+	opened  bool // it has been sent to the site
+	inPlace bool // its menus change the page without loading one, so old forms stay open
 	// typedPassword and pastLogin follow a login that the caller makes by hand.
 	typedPassword, pastLogin bool
 }

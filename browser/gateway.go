@@ -37,6 +37,8 @@ type gateway struct {
 	cancel   context.CancelFunc
 	// Each of Chromium's connections has one of its own to the site: NTLM logs a connection in, not a request.
 	upstream sync.Map // net.Conn → *http.Transport
+	// nextDocument answers the next page load, if set.
+	nextDocument atomic.Pointer[string]
 
 	mu       sync.Mutex
 	action   *Traffic
@@ -120,6 +122,14 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodConnect {
 		g.tunnels.open(w)
 		return
+	}
+	if isDocument(r) && r.Method == http.MethodGet {
+		if html := g.nextDocument.Swap(nil); html != nil {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.Header().Set("Cache-Control", "no-store")
+			_, _ = io.WriteString(w, *html)
+			return
+		}
 	}
 	// The server closes a request's body once the answer starts, which would cut a connection that still reads it.
 	body, err := io.ReadAll(r.Body)

@@ -149,6 +149,23 @@ func (p *Page) TakeActivity() Activity {
 	return taken
 }
 
+// Home is where a site's menus are.
+type Home struct {
+	Address string
+	// Frameset, if set, is shown at the address in place of asking the site. A login often ends on a frameset that
+	// answered its POST, while a GET of that address shows the login form again.
+	Frameset string
+}
+
+// OpenHome is Open for a home.
+func (p *Page) OpenHome(ctx context.Context, home Home) error {
+	if home.Frameset != "" {
+		p.context.gateway.nextDocument.Store(&home.Frameset)
+		defer p.context.gateway.nextDocument.Store(nil)
+	}
+	return p.Open(ctx, home.Address)
+}
+
 // Open closes any pop-up and sends the first window to the URL. AwaitLoads waits for the document.
 func (p *Page) Open(ctx context.Context, url string) error {
 	if p.Dialog() != nil {

@@ -81,14 +81,14 @@ func (e exchange) answered(response *http.Response) {
 	status := response.StatusCode
 	e.note(func(t *Traffic) { t.Unauthorized = status == http.StatusUnauthorized })
 	// Scripts probe for optional features, and 501 says that there is none, not that something broke.
-	probe := status == http.StatusNotImplemented && !e.isDocument()
+	probe := status == http.StatusNotImplemented && !isDocument(e.request)
 	if status == http.StatusRequestTimeout || status >= http.StatusInternalServerError && !probe {
 		e.failed("it answered "+response.Status, true)
 	}
 	response.Body = watchedBody{response.Body, e}
 }
 
-func (e exchange) isDocument() bool { return e.request.Header.Get("Upgrade-Insecure-Requests") != "" }
+func isDocument(r *http.Request) bool { return r.Header.Get("Upgrade-Insecure-Requests") != "" }
 
 func (e exchange) failed(reason string, connected bool) {
 	e.note(func(t *Traffic) {

@@ -49,6 +49,7 @@ func enterTwenty(t *testing.T, erp *realERP, site, user string) {
 }
 
 func TestTwentyOrders(t *testing.T) {
+	t.Parallel()
 	t.Run("Tryton", func(t *testing.T) {
 		t.Parallel()
 		enterTwenty(t, need(t, tryton), "tryton", "clerk1")

@@ -57,6 +57,7 @@ func TestWidgets(t *testing.T) {
 		{"label whose for is a slip", `<p><label for=a>First</label> <input id=a name=x><p><label for=a>Second</label> <input name=v>`, "Second", "b", "b"},
 		{"text is for the text field, not its namesake box", `Notes <input name=v><p><input type=checkbox name=x> Notes`, "Notes", "n", "n"},
 		{"under a caption with no value", `<table><tr><th>DCN<td><tr><th>Description<td><input name=v></table>`, "Description", "d", "d"},
+		{"in a table under a table of one cell", `<table><tr><th>Accounts</table><table><tr><td><table><tr><th>Credit Limit<td><input name=v></table></table>`, "Credit Limit", "5", "5"},
 		{"second line of an address", `<table><tr><th>Address<td><input name=x><tr><th><td><input name=v></table>`, "Address #2", "d", "d"},
 		{"caption in two pieces", `<table><tr><th>Terms<td>Net <input name=v> days</table>`, "Terms Net", "30", "30"},
 		{"open shadow root", `<div id=h></div><input type=hidden name=v><script>h.attachShadow({mode: 'open'}).innerHTML = 'Code <input oninput="document.forms[0].v.value = this.value">'</script>`, "Code", "x1", "x1"},

@@ -3,9 +3,14 @@
 package e2e
 
 import (
+	"bytes"
+	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/erpclerk/erpclerk/fixtures/faultproxy"
 )
 
 func logInByHand(s *server, user string) {
@@ -89,6 +94,23 @@ func TestSQLLedgerByFlow(t *testing.T) {
 	t.Run("a closed order is found too", func(t *testing.T) {
 		erp.sql(t, `UPDATE oe SET closed = true WHERE ponumber = 'PO-10'`)
 		s.fails("conflict", "create_sales_order", with(order("Acme Trading", "PO-10", threeLines...), "request_id", "another"))
+	})
+	t.Run("contexts share the user's one login", func(t *testing.T) {
+		proxy, logins := proxyFor(t, erp.url), 0
+		proxy.Choose(func(_ *http.Request, body []byte) faultproxy.Fault {
+			logins += bytes.Count(body, []byte("password=clerk2-pass"))
+			return nil
+		})
+		setup := erp.setup(t, "../examples/sql-ledger", "clerk2", proxy.URL)
+		file := "po_number,customer,part,qty\n"
+		for i := range 8 {
+			file += fmt.Sprintf("SHARED-%d,Acme Trading,MAT-0002,%d\n", i, i+1)
+		}
+		stdout, stderr, status := setup.run(t, "run", "create_sales_order", "--input", write(t, t.TempDir(), "orders.csv", file))
+		require.Zero(t, status, stdout+stderr)
+		proxy.Choose(nil)
+		require.Equal(t, 1, logins)
+		require.Equal(t, []string{"8 8 435.6"}, erp.sql(t, `SELECT count(*), count(DISTINCT ordnumber), round(sum(amount)::numeric, 1) FROM oe WHERE ponumber LIKE 'SHARED-%'`))
 	})
 	t.Run("purchase order", func(t *testing.T) {
 		run := s.ok("create_purchase_order", object{"request_id": "p1", "vendor": "Global Steel", "reference": "BUY-1", "lines": []object{{"part": "MAT-001", "qty": 4, "price": "50"}}})

@@ -124,7 +124,11 @@ func (w *sweep) field(name string, f pageField, nth int) (after []pageField, pro
 			if i == 0 {
 				values = []string{"", "e"}
 			} else if i == 1 {
-				values = append(values, slices.DeleteFunc(r.Error.Candidates, func(text string) bool { return strings.HasSuffix(text, "...") })...)
+				for _, candidate := range r.Error.Candidates {
+					if first, _, _ := strings.Cut(candidate, " | "); !strings.HasSuffix(first, "...") {
+						values = append(values, first)
+					}
+				}
 			}
 		}
 	}

@@ -20,7 +20,7 @@ type account struct {
 // login is one successful run of the login flow.
 type login struct {
 	cookies []browser.Cookie
-	home    string
+	home    browser.Home
 }
 
 func newAccount(index int) *account {
@@ -74,10 +74,10 @@ func (l *Lease[T]) renewContext(ctx context.Context) error {
 // LogInAgain replaces a login that the ERP has ended.
 func (l *Lease[T]) LogInAgain(ctx context.Context) error { return l.logIn(ctx, l.login) }
 
-// Home is the address at which the context's login ended, or empty.
-func (l *Lease[T]) Home() string {
+// Home is where the context's login ended. It is zero for a context that is not logged in.
+func (l *Lease[T]) Home() browser.Home {
 	if l.login == nil {
-		return ""
+		return browser.Home{}
 	}
 	return l.login.home
 }

@@ -22,8 +22,8 @@ type Config[T any] struct {
 	Accounts int
 	// Separate gives each context a login of its own. Else those of one account share one.
 	Separate bool
-	// Login logs the lease's context in, and returns the address at which that ended. Nil: the site needs no login.
-	Login func(ctx context.Context, lease *Lease[T]) (home string, err error)
+	// Login logs the lease's context in, and returns where that ended. Nil: the site needs no login.
+	Login func(ctx context.Context, lease *Lease[T]) (browser.Home, error)
 }
 
 // Pool is safe for concurrent use. It opens no context until one is asked for.

@@ -11,7 +11,6 @@ login:
       Name: ${account.user}
       Password: ${account.password}
   - click: Login
-home: /menu.pl?login=${account.user}@erp&path=bin/mozilla&action=display&main=company_logo&js=1
 stateless: true
 # What the flows say, and what this site shows in its place.
 captions:

@@ -10,7 +10,5 @@ login:
       Name: ${account.user}
       Password: ${account.password}
   - click: Login
-# The login ends on the answer to a POST, which another context cannot open. "erp" is the dataset.
-home: /menu.pl?login=${account.user}@erp&path=bin/mozilla&action=display&main=company_logo&js=1
 # A form travels in the page, so contexts that share the user's one login can fill forms at once.
 stateless: true

@@ -97,7 +97,7 @@ func (d *desk) leave(clean bool) {
 		dropTab(held)
 	}
 	// A login that a caller made by hand is not for the next caller.
-	if d.site.library.Login == nil || !held.Context().Alive() || held.Home() == "" {
+	if d.site.library.Login == nil || !held.Context().Alive() || held.Home().Address == "" {
 		dropTab(held)
 		held.Discard()
 		return

@@ -86,9 +86,9 @@ func (s *site) newTab(ctx context.Context, held *lease) (*actions.Tab, error) {
 	return tab, nil
 }
 
-func (s *site) homeOf(held *lease) string {
+func (s *site) homeOf(held *lease) browser.Home {
 	if s.library.Login == nil {
-		return s.Home
+		return browser.Home{Address: s.Home}
 	}
 	return held.Home()
 }
@@ -102,20 +102,19 @@ func dropTab(held *lease) {
 }
 
 // logIn runs the login flow, and leaves its page on the context.
-func (s *site) logIn(ctx context.Context, held *lease) (string, error) {
+func (s *site) logIn(ctx context.Context, held *lease) (home browser.Home, err error) {
 	account := s.Accounts[held.Account()]
-	var err error
 	if account.Password, err = s.service.options.Env.Expand(account.Password); err != nil {
-		return "", err
+		return home, err
 	}
 	if s.refused(account, 0) >= maxRefusals {
-		return "", fault.New(fault.LoggedOut, "%s refused the password of %s, and it is not tried again", s.Name, account.User).
+		return home, fault.New(fault.LoggedOut, "%s refused the password of %s, and it is not tried again", s.Name, account.User).
 			WithHint("Correct the password and restart erpclerk.")
 	}
 	dropTab(held)
 	tab, err := s.newTab(ctx, held)
 	if err != nil {
-		return "", err
+		return home, err
 	}
 	*held.Kept(), tab.LoggingIn = tab, true
 	defer func() { tab.LoggingIn = false }()
@@ -126,16 +125,16 @@ func (s *site) logIn(ctx context.Context, held *lease) (string, error) {
 	}
 	if out {
 		s.refused(account, 1)
-		return "", fault.New(fault.LoggedOut, "%s refused the login of %s", s.Name, account.User).WithCandidates(messages).WithHint("Check the user and the password.")
+		return home, fault.New(fault.LoggedOut, "%s refused the login of %s", s.Name, account.User).WithCandidates(messages).WithHint("Check the user and the password.")
 	}
 	if err != nil {
-		return "", err
+		return home, err
 	}
 	s.refused(account, -maxRefusals)
 	tab.ForgetFills()
-	home, err := tab.Address(ctx)
+	home, err = tab.AsHome(ctx)
 	if s.Home != "" {
-		home = strings.ReplaceAll(s.Home, "${account.user}", url.QueryEscape(account.User))
+		home = browser.Home{Address: strings.ReplaceAll(s.Home, "${account.user}", url.QueryEscape(account.User))}
 	}
 	tab.SetHome(home)
 	return home, err

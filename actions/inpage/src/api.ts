@@ -101,7 +101,7 @@ export const api = {
   },
 
   prose: (): string[] => new Page().runs.filter((run) => !run.button && run.role !== 'header' && (run.role !== 'value' || isMessage(run.el))).map((run) => run.text),
-  address: (): string => location.href,
+  asHome: (): object => ({ address: location.href, frameset: document.body?.localName === 'frameset' ? document.documentElement.outerHTML : '' }),
   enter: (ref: Ref): boolean => enter(need(ref)),
   focus: (ref: Ref): boolean => focus(need(ref)),
 

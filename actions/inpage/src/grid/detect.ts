@@ -25,7 +25,11 @@ export class GridFinder {
   readonly dataRows = new Set<Element>();
   readonly headerRows = new Set<Element>();
   private readonly grids: Grid[] = [];
+  private readonly heads = new Map<Grid, Element>();
   private readonly waiting: Waiting[] = [];
+
+  /** `refused` holds the first header rows of what an earlier walk took for grids, and are none. */
+  constructor(readonly refused = new Set<Element>()) {}
 
   consider(el: Element): void {
     if (this.headerRows.has(el)) return;
@@ -48,6 +52,7 @@ export class GridFinder {
     const head = own.slice(0, depth);
     filters.push(...own.slice(depth, depth + 2).filter(isFilter));
     const body = own.slice(depth).filter((row) => row.el.parentElement?.localName !== 'thead' && !filters.includes(row));
+    if (this.refused.has(own[0]!.el)) return;
     if (!depth) {
       if (rows.length <= 3) this.await(el, rows, rows.length === 1 && isLoneHeader(rows[0]!));
     } else if (!body.length) {
@@ -58,7 +63,7 @@ export class GridFinder {
   }
 
   private await(el: Element, head: Row[], sure: boolean, filters: Row[] = []): void {
-    if (head.every(isWordy)) this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
+    if (head.every(isWordy) && !this.refused.has(head[0]!.el)) this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
   }
 
   /** Takes rows as the body of a header that stands right over them, column for column. */
@@ -98,6 +103,7 @@ export class GridFinder {
     });
     for (const part of head.flatMap((row) => row.lines ?? partsOf(row.el))) this.headerRows.add(part);
     this.grids.push(grid);
+    this.heads.set(grid, head[0]!.el);
     return grid;
   }
 
@@ -109,7 +115,10 @@ export class GridFinder {
       else whole.push(grid);
     }
     for (const grid of whole) grid.first = firstIndex(grid);
-    return whole.filter((grid) => grid.columns.filter(Boolean).length > 1 || (grid.columns.length > 1 && grid.rows.length > 0));
+    // One column is a grid only as the frozen part of another, and that is known only now.
+    const isGrid = (grid: Grid): boolean => grid.columns.filter(Boolean).length > 1 || (grid.columns.length > 1 && grid.rows.length > 0);
+    for (const grid of whole) if (!isGrid(grid)) this.refused.add(this.heads.get(grid)!);
+    return whole.filter(isGrid);
   }
 }
 

@@ -83,14 +83,15 @@ export function headerDepth(rows: Row[]): number {
 /** True if the rows under a header are a form: sections side by side, or more captions over more fields. */
 export function isForm(head: Row, body: Row[]): boolean {
   const sample = body.slice(0, 12);
-  if (!sample.some((row) => hasEntry(row.el, isDeclaredHeader(head) && !sample.some(isDeclaredHeader) ? TYPED : ENTRY))) return sample.some((row) => distinct(row).length > 1 && row.el.querySelector('table tr+tr'));
+  if (!sample.some((row) => hasEntry(row.el, isDeclaredHeader(head) && !sample.some(isDeclaredHeader) ? TYPED : ENTRY)) && body.length > 1) return sample.some((row) => distinct(row).length > 1 && row.el.querySelector('table tr+tr'));
   const sections = distinct(head).length <= head.cells.length / 2 && sample.some((row) => hasEntry(row.el, TYPED));
   const nested = (row: Row): boolean => distinct(row).length > 1 && distinct(row).some((cell) => cell.querySelector('table tr+tr') && cell.querySelectorAll(TYPED).length > 1 && textOf(cell).length > 3);
   const recaptioned = (row: Row, i: number): boolean =>
     i % 2 === 1 && !hasEntry(row.el) && isWordy(row) && textOf(row.el) !== textOf(head.el) && hasEntry(sample[i + 1]?.el) && hasEntry(sample[i - 1]?.el) &&
     row.cells.length === distinct(row).length && isDeclaredHeader(row) === isDeclaredHeader(head) && distinct(row).every((cell) => /\p{L}/u.test(textOf(cell)));
   const pairs = (row: Row): number => distinct(row).filter((cell, i, cells) => cell.localName === 'th' && !hasEntry(cell) && textOf(cell) && hasEntry(cells[i + 1], TYPED)).length;
-  return sections || sample.some((row) => pairs(row) > 1) || sample.some(nested) || sample.some(recaptioned);
+  const listed = (cell: Element): boolean => cell.querySelectorAll('[type=checkbox],[type=radio]').length > 1 && /\p{L}/u.test(textOf(cell));
+  return sections || (body.length === 1 && distinct(body[0]!).some(listed)) || sample.some((row) => pairs(row) > 1) || sample.some(nested) || sample.some(recaptioned);
 }
 
 /** The place of a frozen column keeps its header's text, unseen. */

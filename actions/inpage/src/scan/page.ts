@@ -8,7 +8,7 @@ import { Captions } from './captions';
 import { layerOf, Layers } from './layers';
 import { Sections } from './sections';
 import type { Field, Run, Sight } from './types';
-import { walk } from './walk';
+import { walkDocument } from './walk';
 
 const MAX_FIELDS = 20_000;
 
@@ -46,7 +46,7 @@ function scanOf(doc: Document, fresh: boolean): Scan {
   const version = versionOf(doc);
   let scan = scans.get(doc);
   if (!scan || fresh || scan.version !== version) {
-    const sight = walk(doc.documentElement, true);
+    const sight = walkDocument(doc);
     if (sight.fields.length > MAX_FIELDS) throw new Refusal(`the page has more than ${MAX_FIELDS} fields outside its tables`);
     const fields = new Captions(sight).assign().sort((a, b) => (a.face === b.face ? 0 : precedes(a.face, b.face) ? -1 : 1));
     assignKeys(doc.documentElement, fields, sight.grids);

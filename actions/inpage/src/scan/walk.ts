@@ -152,12 +152,21 @@ class Walker {
   }
 }
 
-/** With `findGrids`, the data rows of grids are left out: they are read cell by cell, when asked for. */
-export function walk(root: Element, findGrids = false): Sight {
-  const grids = findGrids ? new GridFinder() : undefined;
+export function walk(root: Element, grids?: GridFinder): Sight {
   const walker = new Walker(root.ownerDocument, grids);
   walker.visit(root, { zone: { runs: 0 }, pointer: false, hidden: false, depth: 0 });
   walker.close();
   walker.sight.grids = grids?.finish() ?? [];
   return walker.sight;
+}
+
+/** Leaves the data rows of grids out: they are read cell by cell, when asked for. */
+export function walkDocument(doc: Document): Sight {
+  const refused = new Set<Element>();
+  for (;;) {
+    const before = refused.size;
+    const sight = walk(doc.documentElement, new GridFinder(refused));
+    // What turned out to be no grid has had its rows passed over.
+    if (refused.size === before) return sight;
+  }
 }
