@@ -142,6 +142,10 @@ func TestEffects(t *testing.T) {
 		require.Contains(t, s.click("Go").Text, "Result = done")
 		s.fill("Result", "again")
 	})
+	run("a slow chain of promise steps is awaited", func(t *testing.T) {
+		s.open(p.add(`Result <input id=r><button onclick="let n = 0; (function step() { for (const t = Date.now(); Date.now() - t < 10;); n++ < 30 ? setTimeout(step) : r.value = 'done' })()">Go</button>`))
+		require.Contains(t, s.click("Go").Text, "Result = done")
+	})
 	run("hover menu", func(t *testing.T) {
 		target := p.add(`<title>Orders</title>Number <input>`)
 		s.open(p.add(`<style>li ul { display: none } li:hover > ul { display: block }</style><ul><li><a href="/wrong">Sales</a><ul><li>Reports<ul><li><a href="` + target + `">Orders</a></ul></ul></ul>`))

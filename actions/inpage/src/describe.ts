@@ -37,7 +37,7 @@ function describeField(field: Field, within: string): object {
   const options = optionsOf(field)?.map((option) => option.text).filter(Boolean);
   const locked = field.kind === 'shown' || (!field.members && isDisabled(field.native ?? field.face));
   // A read-only box that invites a click opens something to pick from.
-  const picks = isReadonly(field) && !locked && (getComputedStyle(field.face).cursor === 'pointer' || field.face.matches('[onclick],[onfocus],[role=combobox]'));
+  const picks = field.kind === 'text' && isReadonly(field) && !locked && (getComputedStyle(field.face).cursor === 'pointer' || field.face.matches('[onclick],[onfocus],[role=combobox]'));
   return {
     label: field.label, kind: picks ? 'choice' : field.kind, value: valueOf(field), options, within,
     required: Captions.isRequired(field), readonly: locked || (isReadonly(field) && !picks), row: field.cell ? field.cell.row + 1 : 0,

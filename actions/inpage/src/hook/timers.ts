@@ -4,12 +4,17 @@ import { cause, finish, now, start, within, type Work } from './work';
 const LONGEST = 550;
 /** A timer that renews itself is followed for this long, and only while it changes the page. */
 const CHAIN = 700;
+/** Promise libraries take each step on a timer with no delay. Those are counted, not timed: a busy machine is slow at them. */
+const STEPS = 60;
+const FRAME = 16;
 
 type Callback = (...args: unknown[]) => unknown;
 interface Timer extends Work {
   callback: unknown;
   delay: number;
   chainStart: number;
+  /** How many timers in a row before it changed nothing. */
+  idle: number;
 }
 
 const source = Function.prototype.toString;
@@ -22,12 +27,12 @@ const sameCode = (a: unknown, b: unknown): boolean =>
   a === b || (typeof a === 'function' && typeof b === 'function' && source.call(a) === source.call(b));
 
 function schedule(callback: unknown, delay: number): Timer {
-  const timer: Timer = { action: cause(), until: delay <= LONGEST ? Infinity : 0, callback, delay, chainStart: now() };
+  const timer: Timer = { action: cause(), until: delay <= LONGEST ? Infinity : 0, callback, delay, chainStart: now(), idle: 0 };
   if (firing) {
     timer.chainStart = firing.chainStart;
     // Libraries wrap every callback in the same code, so a second step is told from a renewal by its delay too.
     if (firing.delay === delay && sameCode(firing.callback, callback)) renewals.push(timer);
-    else if (now() - timer.chainStart > 3 * CHAIN) timer.until = 0; // two timers that renew each other
+    else if (now() - timer.chainStart > (delay > 0 ? 3 : 10) * CHAIN) timer.until = 0; // two timers that renew each other
   }
   start(timer);
   return timer;
@@ -44,12 +49,17 @@ function fire(timer: Timer, repeats: boolean, run: () => unknown): void {
   } finally {
     firing = undefined;
     const age = now() - timer.chainStart;
-    // Two frames in a row is how kits wait for a style to apply, so the second is no heartbeat yet.
-    const alive = awaited && ((observer.takeRecords().length > 0 && age < CHAIN) || (timer.delay < 20 && age < 40));
+    const changed = observer.takeRecords().length > 0;
     observer.disconnect();
-    for (let i = 0; i < renewals.length && !alive; i++) {
-      renewals[i]!.until = 0;
-      finish(renewals[i]!);
+    const idle = changed && age < (timer.delay === 0 ? 10 * CHAIN : CHAIN) ? 0 : timer.idle + 1;
+    // Two frames in a row is how kits wait for a style to apply, so the second is no heartbeat yet.
+    const alive = awaited && idle <= (timer.delay === 0 ? STEPS : timer.delay <= FRAME ? 2 : 0);
+    for (let i = 0; i < renewals.length; i++) {
+      const next = renewals[i]!;
+      next.idle = idle;
+      if (alive) continue;
+      next.until = 0;
+      finish(next);
     }
     if (!repeats) finish(timer);
   }
@@ -59,7 +69,7 @@ function wrap(set: string, clears: string[], repeats: boolean, live: Record<numb
   const globals = window as unknown as Record<string, Callback>;
   const original = globals[set]!;
   globals[set] = function (callback: unknown, ...rest: unknown[]) {
-    const timer = schedule(callback, Number(rest[0]) || 0);
+    const timer = schedule(callback, set === 'requestAnimationFrame' ? FRAME : Math.max(0, Number(rest[0]) || 0));
     const tick = (...args: unknown[]): void => {
       if (!repeats) delete live[id];
       fire(timer, repeats, (): unknown => (typeof callback === 'function' ? callback.apply(window, args) : evaluate(String(callback))));
