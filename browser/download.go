@@ -26,6 +26,10 @@ func (c *chromium) routeDownloads() {
 					f.loading = false // the navigation became this download
 					p.downloads[event.GUID] = event.SuggestedFilename
 					p.moves++
+					if w != p.windows[0] && !w.hasPage { // it was opened only for this, and would stay blank
+						w.closing = true
+						w.close()
+					}
 				}
 			}
 		})

@@ -72,6 +72,7 @@ func (w *window) watchLoads() {
 	on(s, page.FrameNavigated, func(event page.EventFrameNavigated) {
 		p.update(func() {
 			w.dropChildren(event.Frame.ID)
+			w.hasPage = w.hasPage || event.Frame.URL != "about:blank"
 			p.moved()
 		})
 	})
@@ -136,6 +137,7 @@ func (p *Page) loadState() (idle bool, next time.Time) {
 		idle, next = false, p.expected
 	}
 	for _, w := range p.windows {
+		idle = idle && !w.closing
 		for _, f := range w.frames {
 			idle = idle && !f.loading && !f.starting
 			if end := f.since.Add(loadGrace); f.loading && (f.parsed || f.byLoad || f.asked) && (next.IsZero() || end.Before(next)) {

@@ -31,8 +31,10 @@ type window struct {
 	session *session
 	setup   []*request
 
-	frames map[cdp.FrameID]*frame
-	worlds []*World
+	frames  map[cdp.FrameID]*frame
+	worlds  []*World
+	hasPage bool // it has shown a document of its own
+	closing bool
 }
 
 // attach sets a held window up and lets it run. It is called from the event loop, so it only sends.

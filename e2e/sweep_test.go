@@ -121,9 +121,10 @@ func (w *sweep) field(name string, f pageField, nth int) (after []pageField, pro
 		}
 		if strings.Contains(r.Error.Message, "offers no") && f.Options == nil {
 			// It is a lookup. What it offers for one letter are values that it takes.
-			if i == 0 {
+			switch i {
+			case 0:
 				values = []string{"", "e"}
-			} else if i == 1 {
+			case 1:
 				for _, candidate := range r.Error.Candidates {
 					if first, _, _ := strings.Cut(candidate, " | "); !strings.HasSuffix(first, "...") {
 						values = append(values, first)

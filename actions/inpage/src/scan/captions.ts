@@ -259,7 +259,7 @@ export class Captions {
   private withLeadIn({ caption, label, rule, face }: Field): string[] {
     const lead = caption && rule === 'left' ? this.near.left(caption) : undefined;
     const close = this.isFree(lead) && !lead.button && !this.near.left(lead) && caption!.box.left - lead.box.right < 20 && stepsToCommon(face, lead.el) <= 3;
-    return close ? [`${bare(lead.text)} ${label}`, bare(lead.text)] : [];
+    return close ? [`${bare(lead.text)} ${label}`] : [];
   }
 
   /** The text after it, unless that reads as the caption of something further on. */
