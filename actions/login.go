@@ -64,3 +64,24 @@ func (t *Tab) LoggedOut(ctx context.Context) (bool, error) {
 	})
 	return prompt, err
 }
+
+// LoginRefused reports whether the page that a login ended on shows that it failed: it still asks, or it is a dead end
+// with a message. It returns what that page says.
+func (t *Tab) LoginRefused(ctx context.Context) (refused bool, says []string, err error) {
+	asks, err := t.LoggedOut(ctx)
+	if err != nil {
+		return false, nil, err
+	}
+	var page *Page
+	if err := t.look(ctx, func(ctx context.Context) (err error) {
+		page, err = t.describe(ctx, "")
+		return err
+	}); err != nil {
+		return false, nil, err
+	}
+	deadEnd := len(page.Messages) > 0 && len(page.Buttons)+len(page.Menus)+len(page.Tables) == 0
+	if deadEnd && page.Prose != "" {
+		page.Messages = append(page.Messages, shorten(page.Prose, maxValue))
+	}
+	return asks || deadEnd || len(t.view.passwords()) > 0, page.Messages, nil
+}

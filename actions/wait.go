@@ -24,12 +24,14 @@ func (a WaitFor) limit(fallback time.Duration) (time.Duration, error) {
 		return fallback, nil
 	}
 	text := string(a.Timeout)
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
+	if count, err := strconv.ParseFloat(text, 64); err == nil && count > maxWait.Seconds() {
+		text += "ms" // too many to be seconds
+	} else if err == nil {
 		text += "s"
 	}
 	limit, err := time.ParseDuration(text)
 	if err != nil || limit <= 0 || limit > maxWait {
-		return 0, fault.New(fault.InvalidInput, "timeout %q is not a time of up to %s", a.Timeout, maxWait).WithHint("A bare number is seconds. Write 500ms for milliseconds.")
+		return 0, fault.New(fault.InvalidInput, "timeout %q is not a time of up to %s", a.Timeout, maxWait).WithHint("Write it as 20s or 500ms.")
 	}
 	return limit, nil
 }

@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -60,6 +62,24 @@ func TestTwentyOrders(t *testing.T) {
 		// Its site file names no format: the page's own numbers and dates show it.
 		t.Run("with German formats", func(t *testing.T) { enterTwenty(t, need(t, sqlLedger), "sql-ledger", "clerk4") })
 	})
+}
+
+func TestSQLLedgerAndTrytonRefuseAWrongPassword(t *testing.T) {
+	for _, erp := range []*realERP{need(t, sqlLedger), need(t, tryton)} {
+		proxy, attempts := proxyFor(t, erp.url), 0
+		proxy.Choose(func(_ *http.Request, body []byte) faultproxy.Fault {
+			attempts += min(1, bytes.Count(body, []byte("not-the-password")))
+			return nil
+		})
+		setup := erp.setup(t, "../examples/"+erp.name, map[string]string{"sql-ledger": "clerk1", "tryton": "admin"}[erp.name], proxy.URL)
+		setup.env = append(setup.env, "ERP_PASSWORD=not-the-password")
+		s := setup.serve(t)
+		for range 4 {
+			require.Contains(t, s.fails("logged_out", "find_sales_order", object{"po_number": "1"}).Text, "refused")
+		}
+		proxy.Choose(nil)
+		require.Equal(t, 2, attempts, erp.name)
+	}
 }
 
 func TestTrytonRefusals(t *testing.T) {

@@ -121,7 +121,7 @@ func (s *site) logIn(ctx context.Context, held *lease) (home browser.Home, err e
 	messages, err := s.library.Login.RunLogin(ctx, tab, flows.Values{"user": account.User, "password": account.Password})
 	out := fault.Is(err, fault.Rejected)
 	if err == nil {
-		out, err = tab.LoggedOut(ctx)
+		out, messages, err = tab.LoginRefused(ctx)
 	}
 	if out {
 		s.refused(account, 1)
