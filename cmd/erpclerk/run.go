@@ -160,7 +160,7 @@ func decodeJSON(name string, text []byte, target any) error {
 	)
 	strict := jsontext.NewDecoder(bytes.NewReader(text))
 	if _, err := strict.ReadValue(); errors.As(err, &syntax) {
-		return failure(syntax.ByteOffset, fmt.Sprintf("%v (at %s)", syntax.Err, syntax.JSONPointer))
+		return failure(syntax.ByteOffset, strings.TrimSuffix(fmt.Sprintf("%v, at %s", syntax.Err, syntax.JSONPointer), ", at "))
 	} else if err != nil {
 		return failure(0, "there is no JSON in it")
 	}

@@ -35,13 +35,20 @@ func (m *Masker) Add(secret string) {
 	if slices.Contains(m.forms, secret) {
 		return
 	}
-	quoted, _ := json.Marshal(secret)
-	m.forms = append(m.forms[max(0, len(m.forms)-maxForms):], secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]))
+	m.forms = append(m.forms[max(0, len(m.forms)-maxForms):], secret, url.QueryEscape(secret), inJSON(secret, true), inJSON(secret, false))
 	var pairs []string
 	for _, form := range slices.SortedFunc(slices.Values(m.forms), func(a, b string) int { return len(b) - len(a) }) {
 		pairs = append(pairs, form, Mask)
 	}
 	m.replacer = strings.NewReplacer(pairs...)
+}
+
+func inJSON(text string, escapeHTML bool) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(escapeHTML)
+	_ = encoder.Encode(text) // a string always encodes
+	return quoted.String()[1 : quoted.Len()-len("\"\n")]
 }
 
 // Hide masks every known secret in a text.

@@ -51,9 +51,11 @@ func (r Reply) with(name string, field any) Reply {
 
 // encode writes JSON of our own types, which cannot fail.
 func encode(v any) string {
-	text, err := json.Marshal(v)
-	if err != nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // a model should read O'Brien & Sons as that
+	if err := encoder.Encode(v); err != nil {
 		panic(err)
 	}
-	return string(text)
+	return strings.TrimSuffix(text.String(), "\n")
 }
