@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 )
 
@@ -96,13 +97,16 @@ func (e *realERP) ordersOf(t testing.TB, reference string) (orders []stored) {
 	head := `SELECT o.id, o.ordnumber, round(o.amount::numeric, 2), o.transdate, c.name FROM oe o JOIN customer c ON c.id = o.customer_id WHERE o.ponumber = ?`
 	lines := `SELECT p.partnumber, i.qty, round(i.sellprice::numeric, 2) FROM orderitems i JOIN parts p ON p.id = i.parts_id WHERE i.trans_id = ? ORDER BY i.id`
 	if e.name == "tryton" {
-		// Tryton stores no total for a quotation, so it is worked out from the lines, with the 10% tax rounded once.
-		head = `SELECT s.id, coalesce(s.number, s.state), (SELECT sum(n) + round(sum(n) / 10, 2) FROM (SELECT round(quantity::numeric * unit_price, 2) n FROM sale_line WHERE sale = s.id) nets),
+		head = `SELECT s.id, coalesce(s.number, s.state), (SELECT sum(quantity::numeric * unit_price) FROM sale_line WHERE sale = s.id),
 			coalesce(s.sale_date::text, '-'), c.name FROM sale_sale s JOIN party_party c ON c.id = s.party WHERE s.reference = ?`
 		lines = `SELECT p.code, l.quantity, round(l.unit_price, 2) FROM sale_line l JOIN product_product p ON p.id = l.product WHERE l.sale = ? ORDER BY l.id`
 	}
 	for _, row := range e.sql(t, head, reference) {
 		cells := strings.SplitN(row, " ", 5)
+		if e.name == "tryton" { // it stores no total for a quotation, and rounds its 10% tax half to even
+			net := decimal.RequireFromString(cells[2])
+			cells[2] = net.Add(net.Shift(-1).RoundBank(2)).StringFixed(2)
+		}
 		orders = append(orders, stored{number: cells[1], total: cells[2], date: cells[3], customer: cells[4], lines: e.sql(t, lines, cells[0])})
 	}
 	return orders
