@@ -72,11 +72,8 @@ func (t *Tab) LoginRefused(ctx context.Context) (refused bool, says []string, er
 	if err != nil {
 		return false, nil, err
 	}
-	var page *Page
-	if err := t.look(ctx, func(ctx context.Context) (err error) {
-		page, err = t.describe(ctx, "")
-		return err
-	}); err != nil {
+	page, err := t.lookAtPage(ctx, "")
+	if err != nil {
 		return false, nil, err
 	}
 	deadEnd := len(page.Messages) > 0 && len(page.Buttons)+len(page.Menus)+len(page.Tables) == 0

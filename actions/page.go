@@ -68,15 +68,19 @@ func (a ReadPage) Do(ctx context.Context, t *Tab) (Result, error) {
 	if dialog := t.page.Dialog(); dialog != nil {
 		return blankPage(dialog), nil
 	}
-	var page *Page
-	err := t.look(ctx, func(ctx context.Context) (err error) {
-		page, err = t.describe(ctx, t.site.Caption(a.Within))
-		return err
-	})
+	page, err := t.lookAtPage(ctx, t.site.Caption(a.Within))
 	if err != nil {
 		return nil, err
 	}
 	return page, nil
+}
+
+func (t *Tab) lookAtPage(ctx context.Context, within string) (page *Page, err error) {
+	err = t.look(ctx, func(ctx context.Context) (err error) {
+		page, err = t.describe(ctx, within)
+		return err
+	})
+	return page, err
 }
 
 func blankPage(dialog *browser.Dialog) *Page {

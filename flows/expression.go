@@ -142,24 +142,37 @@ func truthy(v any) bool {
 }
 
 // plain turns values into what JSON shows of them: decimals become strings, so that no client rounds them.
-func plain(v any) any {
+func plain(v any) any { return spelled(v, text) }
+
+// Canonical returns the input as JSON shows it, with 1.50 and 1.5 spelled alike.
+func Canonical(input any) any {
+	return spelled(input, func(v any) string {
+		if number, ok := numberOf(v); ok {
+			return number.String()
+		}
+		return text(v)
+	})
+}
+
+// spelled copies a value without its fields that were not given, and with all but its booleans written by spell.
+func spelled(v any, spell func(any) string) any {
 	switch typed := v.(type) {
 	case nil, bool:
 		return v
 	case []any:
 		items := make([]any, len(typed))
 		for i, item := range typed {
-			items[i] = plain(item)
+			items[i] = spelled(item, spell)
 		}
 		return items
 	case Values:
 		fields := Values{}
 		for name, field := range typed {
 			if field != nil {
-				fields[name] = plain(field)
+				fields[name] = spelled(field, spell)
 			}
 		}
 		return fields
 	}
-	return text(v)
+	return spell(v)
 }

@@ -58,30 +58,6 @@ func (f *Flow) BusinessKey(input Values) string {
 	return strings.Join(parts, " | ")
 }
 
-// Canonical returns the input as JSON shows it, with 1.50 and 1.5 spelled alike.
-func Canonical(input any) any {
-	switch typed := input.(type) {
-	case []any:
-		items := make([]any, len(typed))
-		for i, item := range typed {
-			items[i] = Canonical(item)
-		}
-		return items
-	case Values:
-		fields := Values{}
-		for name, field := range typed {
-			if field != nil {
-				fields[name] = Canonical(field)
-			}
-		}
-		return fields
-	}
-	if number, ok := numberOf(input); ok {
-		return number.String()
-	}
-	return plain(input)
-}
-
 // Library is a site's flows.
 type Library struct {
 	Flows map[string]*Flow
