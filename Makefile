@@ -12,18 +12,19 @@ demo: build
 	.ci/need browser
 	bin/erpclerk demo
 
+# -count=1: e2e builds the binary by itself, so the test cache does not notice a change to the product.
 test: $(NODE_FOLDERS:%=%/node_modules)
 	.ci/need browser compiler
-	go test -race -timeout 10m ./...
+	go test -count=1 -race -timeout 10m ./...
 
 # The tests against SQL-Ledger and Tryton. Their scripts need root.
 e2e:
 	.ci/need browser compiler erps
-	go test -race -tags erps -parallel 3 -timeout 30m -run 'SQLLedger|Tryton|TwentyOrders|Sweep' -v ./e2e
+	go test -count=1 -race -tags erps -parallel 3 -timeout 30m -run 'SQLLedger|Tryton|TwentyOrders|Sweep' -v ./e2e
 
 soak:
 	.ci/need browser compiler
-	CHAOS_ORDERS=1000 go test -timeout 90m -run 'RandomFaults|KilledTwice' -v ./e2e
+	CHAOS_ORDERS=1000 go test -count=1 -timeout 90m -run 'RandomFaults|KilledTwice' -v ./e2e
 
 bench:
 	.ci/need browser compiler
