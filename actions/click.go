@@ -15,6 +15,8 @@ type Click struct {
 	Double bool   `json:"double,omitempty"`
 	// Before runs once the button is found and within reach, just before it is pressed.
 	Before func(context.Context) error `json:"-"`
+	// Approve is asked, before that, about a button that needs approval. Without it such a button is refused.
+	Approve func(context.Context) error `json:"-"`
 }
 
 // Do implements Action.
@@ -22,6 +24,9 @@ func (a Click) Do(ctx context.Context, t *Tab) (Result, error) {
 	return result(t.act(ctx, func(ctx context.Context, effect *Effect) error {
 		match, err := t.find(ctx, "findButton", a.Label, t.query(a.Label, a.Row, a.Within))
 		if err != nil {
+			return err
+		}
+		if err := t.passGuard(ctx, match.Guard, a.Approve); err != nil {
 			return err
 		}
 		if err := ready(ctx, a.Before); err != nil {
@@ -59,6 +64,9 @@ func (a PressKey) Do(ctx context.Context, t *Tab) (Result, error) {
 		return nil, err
 	}
 	return result(t.act(ctx, func(ctx context.Context, effect *Effect) error {
+		if err := t.passKey(ctx, key); err != nil {
+			return err
+		}
 		if err := a.focus(ctx, t); err != nil {
 			return err
 		}

@@ -30,8 +30,9 @@ type Effect struct {
 	// Lost are the filled values that went when the form was blanked.
 	Lost []Overwritten `json:"-"`
 
-	own     []string // keys of the fields that the action filled
-	buttons []string // on show before a click
+	own     map[string]bool // keys of the fields that the action filled
+	buttons []string        // on show before a click
+	tripped string          // a guarded button that something tried to press
 	clicked bool
 	loaded  bool
 	moved   bool
@@ -41,8 +42,10 @@ type Effect struct {
 func (t *Tab) observe(ctx context.Context, effect *Effect) error {
 	titles := t.view.titles()
 	for {
-		if err := t.settle(ctx); err != nil {
-			return err
+		if !t.stillAhead() || t.ahead.snapshot == nil {
+			if err := t.settle(ctx); err != nil {
+				return err
+			}
 		}
 		t.noteActivity(effect)
 		if effect.Dialog = t.page.Dialog(); effect.Dialog != nil {
@@ -75,7 +78,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 	if err != nil {
 		return err
 	}
-	effect.Messages = append(effect.Messages, fresh.messages...)
+	effect.Messages, effect.tripped = append(effect.Messages, fresh.messages...), fresh.tripped
 	effect.Overwritten, effect.Blanked = t.filled.check(t.view, effect.clicked && t.Sent())
 	if effect.Blanked {
 		effect.Lost, effect.Overwritten = effect.Overwritten, nil
@@ -84,7 +87,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 	reloaded := effect.loaded && !fresh.returned && (t.view.titles() != titles || len(t.view.shape()) == 0)
 	if effect.moved = effect.moved || fresh.moved || reloaded || effect.Blanked; effect.moved {
 		if !t.Quiet {
-			if effect.Page, err = t.describe(ctx, ""); err != nil {
+			if effect.Page, err = t.describe(ctx, ReadPage{}); err != nil {
 				return err
 			}
 			effect.Page.knownMenus, t.menus = slices.Equal(t.menus, effect.Page.Menus), effect.Page.Menus
@@ -96,7 +99,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 	for _, change := range fresh.changed {
 		told := func(other Overwritten) bool { return other.Value == change.Value }
 		echo := t.filled.has(change.key) // the same value in the ERP's spelling
-		if change.Label == "" || change.Row > 0 && change.Value.Value == "false" && effect.loaded || echo || slices.Contains(effect.own, change.key) || slices.ContainsFunc(effect.Overwritten, told) {
+		if change.Label == "" || change.Row > 0 && change.Value.Value == "false" && effect.loaded || echo || effect.own[change.key] || slices.ContainsFunc(effect.Overwritten, told) {
 			continue
 		}
 		if len(effect.Changed) == maxChanged {

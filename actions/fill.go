@@ -69,12 +69,17 @@ func (t *Tab) fillAll(ctx context.Context, fills []Fill) (*Effect, error) {
 	each := t.limit(ctx) / time.Duration(len(fills))
 	return t.act(ctx, func(ctx context.Context, effect *Effect) error {
 		var newLine *Row
+		effect.own = map[string]bool{}
 		for i, one := range fills {
 			wantsNew := one.Row != nil && one.Row.New
 			if wantsNew && newLine != nil {
 				one.Row = newLine
 			}
-			err := t.fillOne(WithLimit(ctx, each), one, i == 0, effect)
+			var next *query
+			if i < len(fills)-1 {
+				next = new(t.fillQuery(fills[i+1]))
+			}
+			err := t.fillOne(WithLimit(ctx, each), one, i == 0, next, effect)
 			if t.page.Dialog() != nil && i < len(fills)-1 {
 				return fault.New(fault.Blocked, "the page asks a question after %q", one.Label).WithHint("Call answer_dialog, then fill the fields that follow.")
 			}
@@ -98,7 +103,7 @@ func stoppedAt(err error, index int, fills []Fill) error {
 	return failure
 }
 
-func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, effect *Effect) error {
+func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, next *query, effect *Effect) error {
 	ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
 	defer cancel()
 	if !begun {
@@ -110,12 +115,12 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, effect *Effect)
 	if err != nil {
 		return t.explain(ctx, err, true)
 	}
-	f := &filling{tab: t, world: match.world, field: match.Field, home: match.Field.ref, point: match.Point, wanted: string(one.Value), valueType: one.Type}
+	f := &filling{tab: t, world: match.world, field: match.Field, home: match.Field.ref, point: match.Point, wanted: string(one.Value), valueType: one.Type, next: next}
 	if f.field.Kind == kindPassword {
 		t.secrets.Add(f.wanted)
 		t.typedPassword = true
 	}
-	effect.own = append(effect.own, f.field.Key)
+	effect.own[f.field.Key] = true
 	before := *f.field
 	after, err := f.run(ctx)
 	if t.page.Dialog() != nil {
@@ -141,10 +146,18 @@ func (t *Tab) remember(f *filling, before field, shown Value) {
 	}
 }
 
-// findLine finds the field, and adds a line to its grid if "new" needs one.
-func (t *Tab) findLine(ctx context.Context, one Fill) (*found, error) {
+func (t *Tab) fillQuery(one Fill) query {
 	q := t.query(one.Label, one.Row, one.Within)
 	q.Words = !strings.EqualFold(string(one.Value), "true") && !strings.EqualFold(string(one.Value), "false")
+	return q
+}
+
+// findLine finds the field, and adds a line to its grid if "new" needs one.
+func (t *Tab) findLine(ctx context.Context, one Fill) (*found, error) {
+	q := t.fillQuery(one)
+	if match := t.foundAhead(q); match != nil {
+		return match, nil
+	}
 	match, err := t.find(ctx, "findField", one.Label, q)
 	if err != nil || match.Field != nil {
 		return match, err

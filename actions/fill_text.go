@@ -109,6 +109,9 @@ func (f *filling) dateFormat(site value.DateFormat) value.DateFormat {
 }
 
 func (f *filling) enterText(ctx context.Context, text string) (*field, error) {
+	if after, handled, err := f.typeQuietly(ctx, text); handled {
+		return after, err
+	}
 	native := f.field.ref
 	if f.mayWantOtherFormat() && f.field.NativePicker != 0 && len(text) == len(time.DateOnly) {
 		native = ref{ID: f.field.NativePicker} // the widget then writes the date in its own format

@@ -16,6 +16,8 @@ type filling struct {
 	field *field // what is acted on: the field itself, or the editor that its cell opened
 	home  ref    // the field itself
 	point browser.Point
+	// next is the query of the fill that follows; nil after the last.
+	next *query
 
 	wanted    string
 	valueType ValueType
@@ -97,6 +99,9 @@ func (f *filling) refusal(after *field) *fault.Error {
 }
 
 func (f *filling) notOffered() *fault.Error {
+	if f.tab.rules.Withholds() { // a list has no headers to tell what its lines give away
+		f.offered = []string{}
+	}
 	return fault.New(fault.NotFound, "%q offers no %q", f.field.Label, shorten(f.wanted, maxValue)).
 		WithCandidates(value.Nearest(f.wanted, f.offered, 10)).WithHint("Only a whole code or name matches.")
 }

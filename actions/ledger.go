@@ -32,7 +32,10 @@ type fill struct {
 }
 
 func (l *ledger) add(entry fill) {
-	l.fills = append(slices.DeleteFunc(l.fills, func(other fill) bool { return other.key == entry.key && other.depth == entry.depth }), entry)
+	if l.has(entry.key) {
+		l.fills = slices.DeleteFunc(l.fills, func(other fill) bool { return other.key == entry.key && other.depth == entry.depth })
+	}
+	l.fills = append(l.fills, entry)
 }
 
 func (l *ledger) has(key string) bool {

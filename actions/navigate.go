@@ -2,13 +2,13 @@ package actions
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/erpclerk/erpclerk/browser"
-	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
 
@@ -41,7 +41,8 @@ func (a Navigate) Do(ctx context.Context, t *Tab) (Result, error) {
 // Navigate goes to a URL, a path, a named page or a menu path.
 func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 	to = strings.TrimSpace(to)
-	if named, ok := t.site.Pages[to]; ok {
+	named, isNamed := t.site.Pages[to]
+	if isNamed {
 		to = named
 	}
 	if to == "" {
@@ -49,13 +50,18 @@ func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 	}
 	t.filled = ledger{}
 	if looksLikeURL.MatchString(to) {
+		if t.rules.MenusOnly != "" && !isNamed && to != "/" && to != t.site.URL.String() {
+			return nil, fault.New(fault.Denied, "an address can make an ERP write, and %s", t.rules.MenusOnly).
+				WithCandidates(slices.Sorted(maps.Keys(t.site.Pages))).WithHint("Give a menu path, or a page that is named under pages in the site file.")
+		}
 		return t.open(ctx, browser.Home{Address: to})
 	}
 	path := mapped(strings.Split(to, ">"), func(item string) string { return t.site.Caption(strings.TrimSpace(item)) })
-	if t.opened && t.page.Dialog() == nil && t.page.Windows() == 1 {
+	// A record's own toolbar can pass for a menu, so a caller who may only read starts where no record is open.
+	if t.opened && t.page.Dialog() == nil && t.page.Windows() == 1 && (!t.rules.ReadOnly || !t.used) {
 		effect, err := t.followMenu(ctx, path)
 		// A login made by hand may not survive going home, so the menu on show is all there is.
-		if !fault.Is(err, fault.NotFound) || t.Sent() || !t.site.Login.IsSet() {
+		if !fault.Is(err, fault.NotFound) || t.Sent() || !t.site.LogsIn() {
 			return effect, err
 		}
 	}
@@ -65,7 +71,7 @@ func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 	return t.followMenu(ctx, path)
 }
 
-// Restart loads the site's home anew.
+// Restart loads the site's home anew. The tab is then as if unused.
 func (t *Tab) Restart(ctx context.Context) error {
 	if t.opened && strings.Contains(t.home.Address, "#") { // else only the address would change
 		ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
@@ -79,6 +85,7 @@ func (t *Tab) Restart(ctx context.Context) error {
 		}
 	}
 	_, err := t.open(ctx, t.home)
+	t.used = err != nil
 	return err
 }
 
@@ -104,8 +111,7 @@ func (t *Tab) open(ctx context.Context, to browser.Home) (*Effect, error) {
 	}
 	address := t.site.URL.ResolveReference(reference)
 	if !t.site.Allows(address) {
-		return nil, fault.New(fault.Denied, "%s is not an origin of the site %s", config.Origin(address), t.site.Name).
-			WithHint("Add it under origins in the site file, or with --allow-origin.")
+		return nil, t.foreign(address)
 	}
 	t.opened, t.inPlace = true, false
 	return t.carryOn(ctx, func(ctx context.Context, effect *Effect) error {

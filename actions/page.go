@@ -47,6 +47,7 @@ type PageField struct {
 	ReadOnly    bool     `json:"readonly,omitempty"`
 	Within      string   `json:"within,omitempty"`
 	Row         int      `json:"row,omitempty"`
+	Name        string   `json:"name,omitempty"`
 }
 
 // PageTable is the start of a table.
@@ -61,6 +62,8 @@ type PageTable struct {
 // ReadPage describes the page.
 type ReadPage struct {
 	Within string `json:"within,omitempty" jsonschema:"Only this section, dialog, tab page or frame, by its title"`
+	// Names adds each control's internal name.
+	Names bool `json:"-"`
 }
 
 // Do implements Action.
@@ -68,16 +71,16 @@ func (a ReadPage) Do(ctx context.Context, t *Tab) (Result, error) {
 	if dialog := t.page.Dialog(); dialog != nil {
 		return blankPage(dialog), nil
 	}
-	page, err := t.lookAtPage(ctx, t.site.Caption(a.Within))
+	page, err := t.lookAtPage(ctx, a)
 	if err != nil {
 		return nil, err
 	}
 	return page, nil
 }
 
-func (t *Tab) lookAtPage(ctx context.Context, within string) (page *Page, err error) {
+func (t *Tab) lookAtPage(ctx context.Context, a ReadPage) (page *Page, err error) {
 	err = t.look(ctx, func(ctx context.Context) (err error) {
-		page, err = t.describe(ctx, within)
+		page, err = t.describe(ctx, a)
 		return err
 	})
 	return page, err
@@ -87,8 +90,8 @@ func blankPage(dialog *browser.Dialog) *Page {
 	return &Page{Fields: []PageField{}, Buttons: []string{}, Menus: []string{}, Tables: []PageTable{}, Messages: []string{}, Dialog: dialog}
 }
 
-func (t *Tab) describe(ctx context.Context, within string) (*Page, error) {
-	parts, err := gather[*Page](ctx, t, "describe", map[string]string{"within": within})
+func (t *Tab) describe(ctx context.Context, a ReadPage) (*Page, error) {
+	parts, err := gather[*Page](ctx, t, "describe", map[string]any{"within": t.site.Caption(a.Within), "names": a.Names})
 	if err != nil {
 		return nil, err
 	}

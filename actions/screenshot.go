@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/fault"
 )
 
 // Screenshot pictures the page.
@@ -24,6 +25,9 @@ func (i *Image) Text() string { return fmt.Sprintf("PNG, %d bytes", i.Bytes) }
 
 // Do implements Action.
 func (a Screenshot) Do(ctx context.Context, t *Tab) (Result, error) {
+	if t.rules.Withholds() {
+		return nil, fault.New(fault.Denied, "a picture would show what your role may not see").WithHint("Use read_page.")
+	}
 	var png []byte
 	err := t.look(ctx, func(ctx context.Context) error {
 		area, err := t.areaOf(ctx, t.site.Caption(a.Within))

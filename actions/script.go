@@ -10,10 +10,7 @@ import (
 
 // ask calls a function of inpage/src/api.ts.
 func ask[T any](ctx context.Context, world *browser.World, function string, argument any) (T, error) {
-	var answer struct {
-		Value T            `json:"value"`
-		Error *fault.Error `json:"error"`
-	}
+	var answer reply[T]
 	if err := world.Call(ctx, function, argument, &answer); err != nil {
 		return answer.Value, err
 	}
@@ -21,6 +18,11 @@ func ask[T any](ctx context.Context, world *browser.World, function string, argu
 		return answer.Value, answer.Error.WithWritten(fault.No)
 	}
 	return answer.Value, nil
+}
+
+type reply[T any] struct {
+	Value T            `json:"value"`
+	Error *fault.Error `json:"error"`
 }
 
 // tell is ask for a function that returns nothing.
@@ -104,6 +106,7 @@ type found struct {
 	Buttons []string      `json:"buttons"` // all on show, before the click
 	ID      int           `json:"id"`
 	Clicks  bool          `json:"clicks"` // a menu item that opens by a click, not by the pointer
+	Guard   *guarded      `json:"guard"`
 	world   *browser.World
 }
 

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -14,7 +15,7 @@ import (
 
 // Folders are where a tab reads and writes files.
 type Folders struct {
-	Uploads, Tables string
+	Uploads, Tables, Downloads string
 }
 
 // Tab is a page and what has been seen and filled on it. One caller uses it at a time.
@@ -29,6 +30,8 @@ type Tab struct {
 	folders Folders
 	secrets *secret.Masker
 
+	rules   Rules
+	ahead   *ahead
 	view    view
 	filled  ledger
 	tables  []*cursor
@@ -44,8 +47,8 @@ type Tab struct {
 }
 
 // NewTab wraps a blank page.
-func NewTab(page *browser.Page, site *config.Site, folders Folders, secrets *secret.Masker) *Tab {
-	return &Tab{page: page, site: site, folders: folders, secrets: secrets}
+func NewTab(page *browser.Page, site *config.Site, secrets *secret.Masker) *Tab {
+	return &Tab{page: page, site: site, secrets: secrets}
 }
 
 // Site is the site that the tab works on.
@@ -61,6 +64,9 @@ func (t *Tab) Close() { t.page.Close() }
 func (t *Tab) Reusable() bool {
 	return t.Alive() && !t.inPlace && t.page.Dialog() == nil && t.page.Windows() == 1
 }
+
+// Browser is the tab's page, for what a person does on it directly.
+func (t *Tab) Browser() *browser.Page { return t.page }
 
 // Used reports whether the tab shows anything but a blank page, or the page at which its login ended.
 func (t *Tab) Used() bool { return t.used }
@@ -78,11 +84,14 @@ func WithLimit(ctx context.Context, limit time.Duration) context.Context {
 	return context.WithValue(ctx, limitKey{}, limit)
 }
 
-func (t *Tab) limit(ctx context.Context) time.Duration {
+func (t *Tab) limit(ctx context.Context) time.Duration { return Limit(ctx, t.site.Timeout) }
+
+// Limit is what WithLimit has set, or else the usual one.
+func Limit(ctx context.Context, usual time.Duration) time.Duration {
 	if limit, ok := ctx.Value(limitKey{}).(time.Duration); ok {
 		return limit
 	}
-	return t.site.Timeout
+	return usual
 }
 
 // look runs a read of the page under the time limit, once the page is there to be read.
@@ -127,7 +136,7 @@ func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) err
 	ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
 	defer cancel()
 	t.page.Begin()
-	t.used = t.used || !t.LoggingIn
+	t.used, t.ahead = t.used || !t.LoggingIn, nil
 	effect := &Effect{}
 	defer func() {
 		// Whatever went wrong after a press that reached the ERP, nobody can say that it stored nothing.
@@ -145,7 +154,7 @@ func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) err
 	if err := t.observe(ctx, effect); err != nil {
 		return nil, t.explain(ctx, err, true)
 	}
-	if err := t.lostRequest(effect); err != nil {
+	if err := cmp.Or(t.heldBack(effect), t.lostRequest(effect)); err != nil {
 		return effect, err
 	}
 	if err := t.lostLogin(ctx, effect); err != nil {
@@ -161,7 +170,10 @@ func (t *Tab) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	return t.eachWorld(ctx, func(world *browser.World) error { return world.Call(ctx, "begin", nil, nil) })
+	return t.eachWorld(ctx, func(world *browser.World) error {
+		world.Begin()
+		return nil
+	})
 }
 
 func (t *Tab) lostRequest(effect *Effect) error {

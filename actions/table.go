@@ -114,6 +114,9 @@ func (t *Tab) ReadRows(ctx context.Context, a ReadTable) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.rules.Rows != nil { // see WITHHELD in inpage/src/grid/read.ts
+		table.Rows = slices.DeleteFunc(table.Rows, func(row []string) bool { return len(row) == 1 && strings.HasPrefix(row[0], "\x00") })
+	}
 	for label, wanted := range a.Where {
 		column, err := table.column(t.site.Caption(label))
 		if err != nil {

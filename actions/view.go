@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,6 +26,7 @@ type worldView struct {
 	shape     []string
 	titles    string
 	passwords []string
+	serial    int
 }
 
 // floats reports whether a key is that of something in a dialog. See assignKeys in inpage/src/scan/page.ts.
@@ -40,6 +42,14 @@ type snapshot struct {
 	Messages  []string  `json:"messages"`
 	Titles    string    `json:"titles"`
 	Passwords []string  `json:"passwords"`
+	Tripped   string    `json:"tripped"`
+	Serial    int       `json:"serial"`
+}
+
+type snapshotRequest struct {
+	Full    bool `json:"full"`
+	Buttons bool `json:"buttons"`
+	Seen    int  `json:"seen"`
 }
 
 type entry struct {
@@ -55,6 +65,7 @@ func (e *entry) UnmarshalJSON(raw []byte) error {
 type news struct {
 	changed           []entry
 	messages, buttons []string
+	tripped           string
 	moved             bool // it is another page, or a dialog came or went
 	returned          bool // a pop-up window closed, and changed is that of its opener
 }
@@ -74,11 +85,16 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 		if at := len(after.worlds); at < len(before.worlds) {
 			old = before.worlds[at]
 		}
-		shot, err := ask[snapshot](ctx, world, "snapshot", map[string]bool{"full": old.world != world || fresh.returned, "buttons": buttons})
+		request := snapshotRequest{Full: old.world != world || fresh.returned, Buttons: buttons, Seen: old.serial}
+		if request.Full {
+			request.Seen = -1
+		}
+		shot, err := t.takeSnapshot(ctx, world, request)
 		if err != nil {
 			return err
 		}
-		current := worldView{world: world, values: old.values, shape: old.shape, titles: shot.Titles, passwords: shot.Passwords}
+		fresh.tripped = cmp.Or(fresh.tripped, shot.Tripped)
+		current := worldView{world: world, values: old.values, shape: old.shape, titles: shot.Titles, passwords: shot.Passwords, serial: shot.Serial}
 		if shot.Full {
 			current.values = make(map[string]Value, len(shot.Changed))
 		}

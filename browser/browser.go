@@ -6,7 +6,10 @@ package browser
 
 import (
 	"context"
+	"errors"
+	"os"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
@@ -37,6 +40,7 @@ type Browser struct {
 type chromium struct {
 	conn     *connection
 	stop     func()
+	pid      int
 	contexts sync.Map // cdp.BrowserContextID → *Context
 }
 
@@ -123,6 +127,24 @@ func (c *chromium) eachContext(visit func(*Context)) {
 		visit(value.(*Context))
 		return true
 	})
+}
+
+// answerLimit is how long Chromium itself may take over a command. Past it, it hangs.
+const answerLimit = 20 * time.Second
+
+// insist sends a command to Chromium itself, and ends a Chromium that does not answer.
+func insist[P, R any](c *chromium, command cdp.Command[P, R], params P) (R, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), answerLimit)
+	defer cancel()
+	result, err := call(ctx, c.conn.root, command, params)
+	if errors.Is(err, context.DeadlineExceeded) {
+		if hung, err := os.FindProcess(c.pid); err == nil {
+			_ = hung.Kill()
+		}
+		c.conn.close()
+		return result, errGone()
+	}
+	return result, err
 }
 
 var none = cdp.Empty{}

@@ -3,9 +3,12 @@ package browser
 import (
 	"context"
 	"crypto/x509"
+	"errors"
+	"net/http"
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -21,17 +24,20 @@ type Profile struct {
 	UserAgent, Locale, TimeZone string
 	Width, Height               int
 	Downloads                   string // the folder that keeps them
-	RootCAs                     *x509.CertPool
-	Proxy                       *url.URL
+	// Allows says whether a request may go to an address.
+	Allows  func(*url.URL) bool
+	RootCAs *x509.CertPool
+	Proxy   *url.URL
 }
 
 // Context is one isolated browser profile, with its own cookies, cache and gateway.
 type Context struct {
-	id      cdp.BrowserContextID
-	process *chromium
-	options Options
-	profile Profile
-	gateway *gateway
+	id       cdp.BrowserContextID
+	process  *chromium
+	options  Options
+	profile  Profile
+	gateway  *gateway
+	admitted atomic.Bool // Chromium knows the gateway's password
 
 	mu      sync.Mutex
 	pages   []*Page // the last one is in use; the others wait beneath it
@@ -49,7 +55,7 @@ func (b *Browser) NewContext(ctx context.Context, profile Profile) (*Context, er
 		return nil, err
 	}
 	root := process.conn.root
-	created, err := call(context.WithoutCancel(ctx), root, target.CreateBrowserContext, target.CreateBrowserContextParams{
+	created, err := insist(process, target.CreateBrowserContext, target.CreateBrowserContextParams{
 		ProxyServer: c.gateway.address(), ProxyBypassList: "<-loopback>",
 	})
 	if err != nil {
@@ -67,6 +73,8 @@ func (b *Browser) NewContext(ctx context.Context, profile Profile) (*Context, er
 
 // NewPage opens a blank window. Pages of one context share its login, and only the newest may be used.
 func (c *Context) NewPage(ctx context.Context) (*Page, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerLimit)
+	defer cancel()
 	p := newPage(c)
 	c.mu.Lock()
 	c.opening = p
@@ -79,8 +87,14 @@ func (c *Context) NewPage(ctx context.Context) (*Page, error) {
 	if err == nil {
 		err = p.top().ready(ctx)
 	}
+	if err == nil && !c.admitted.Load() {
+		err = p.top().admit(ctx)
+	}
 	if err != nil {
 		p.Close()
+		if errors.Is(err, context.DeadlineExceeded) {
+			c.Check()
+		}
 		return nil, err
 	}
 	return p, nil
@@ -124,11 +138,15 @@ func (c *Context) openPages() []*Page {
 // Alive is false once Chromium has ended.
 func (c *Context) Alive() bool { return c.process.conn.alive() }
 
+// Check ends a Chromium that has stopped answering, so that the next call starts another.
+func (c *Context) Check() { _, _ = insist(c.process, cdpbrowser.GetVersion, none) }
+
+// SetCredentials gives each request to add, which may put a login on it. The pages never see that.
+func (c *Context) SetCredentials(add func(*http.Request)) { c.gateway.credentials.Store(&add) }
+
 // Close ends the context's windows and requests. Nothing of it reaches the site afterwards.
 func (c *Context) Close() {
 	c.gateway.close()
-	ctx, cancel := context.WithTimeout(context.Background(), closeLimit)
-	defer cancel()
-	_, _ = call(ctx, c.process.conn.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: c.id})
+	_, _ = insist(c.process, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: c.id})
 	c.process.contexts.Delete(c.id)
 }

@@ -30,8 +30,8 @@ func (w *window) watchDialogs() {
 			send(w.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 		})
 	})
-	on(w.session, page.JavascriptDialogClosed, func(page.EventJavascriptDialogClosed) {
-		p.update(func() { p.dialog = nil })
+	on(w.session, page.JavascriptDialogClosed, func(event page.EventJavascriptDialogClosed) {
+		p.update(func() { p.dialog, p.accepted = nil, event.Result })
 	})
 }
 
@@ -40,6 +40,15 @@ func (p *Page) Dialog() *Dialog {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.dialog
+}
+
+// AwaitAnswer blocks until no dialog waits, and reports whether the last one was accepted.
+func (p *Page) AwaitAnswer(ctx context.Context) (accepted bool, err error) {
+	err = p.until(ctx, func() bool {
+		accepted = p.accepted
+		return p.dialog == nil
+	})
+	return accepted, err
 }
 
 // Answer closes the dialog that waits, if any.

@@ -3,12 +3,11 @@ package browser
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+
+	"github.com/erpclerk/erpclerk/internal/folder"
 )
 
 func (c *chromium) routeDownloads() {
@@ -50,7 +49,7 @@ func (p *Page) finishDownload(id string, complete bool) {
 	delete(p.downloads, id)
 	path, err := "", errors.New("it was cut off")
 	if complete {
-		path, err = nameDownload(p.context.profile.Downloads, id, name)
+		path, err = folder.Adopt(p.folder, filepath.Base(name), filepath.Join(p.context.profile.Downloads, id))
 	}
 	if err != nil {
 		p.activity.Alerts = note(p.activity.Alerts, fmt.Sprintf("the download of %s failed: %v", name, err))
@@ -59,22 +58,5 @@ func (p *Page) finishDownload(id string, complete bool) {
 	p.activity.Downloads = append(p.activity.Downloads, path)
 }
 
-// nameDownload gives a file the name that the site suggested, and never replaces an earlier one.
-func nameDownload(folder, id, suggested string) (string, error) {
-	name := filepath.Base(suggested)
-	extension := filepath.Ext(name)
-	for copies := 1; ; copies++ {
-		path := filepath.Join(folder, name)
-		if copies > 1 {
-			path = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(path, extension), copies, extension)
-		}
-		claim, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		}
-		if err != nil {
-			return "", err
-		}
-		return path, errors.Join(claim.Close(), os.Rename(filepath.Join(folder, id), path))
-	}
-}
+// KeepDownloadsIn names the folder for the page's downloads from now on.
+func (p *Page) KeepDownloadsIn(folder string) { p.update(func() { p.folder = folder }) }

@@ -3,6 +3,7 @@ package browser
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -39,14 +40,22 @@ type gateway struct {
 	upstream sync.Map // net.Conn → *http.Transport
 	// nextDocument answers the next page load, if set.
 	nextDocument atomic.Pointer[string]
+	profile      Profile
+	password     string // keeps other local users out
+	credentials  atomic.Pointer[func(*http.Request)]
+	guard        atomic.Pointer[func() error]
 
 	mu       sync.Mutex
 	action   *Traffic
 	requests int // all, ever
 	sockets  bool
+	log      []string // the last requests
 }
 
-type transportKey struct{}
+type (
+	transportKey struct{}
+	tunnelledKey struct{}
+)
 
 func newGateway(profile Profile) (*gateway, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -54,7 +63,7 @@ func newGateway(profile Profile) (*gateway, error) {
 		return nil, fmt.Errorf("start the gateway: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	g := &gateway{listener: listener, tunnels: newTunnelListener(listener.Addr()), cancel: cancel, action: &Traffic{}}
+	g := &gateway{listener: listener, tunnels: newTunnelListener(listener.Addr()), cancel: cancel, action: &Traffic{}, profile: profile, password: rand.Text()}
 	g.server = &http.Server{
 		Handler:     g,
 		ErrorLog:    quiet,
@@ -62,7 +71,7 @@ func newGateway(profile Profile) (*gateway, error) {
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			transport := profile.transport()
 			g.upstream.Store(conn, transport)
-			return context.WithValue(ctx, transportKey{}, transport)
+			return context.WithValue(context.WithValue(ctx, tunnelledKey{}, isTunnelled(conn)), transportKey{}, transport)
 		},
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if state == http.StateClosed || state == http.StateHijacked {
@@ -119,9 +128,17 @@ func (g *gateway) close() {
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !g.letIn(w, r) {
+		return
+	}
 	if r.Method == http.MethodConnect {
 		g.tunnels.open(w)
 		return
+	}
+	if r.URL.Host == "" { // it came through a tunnel
+		if r.URL.Scheme, r.URL.Host = "http", r.Host; r.TLS != nil {
+			r.URL.Scheme = "https"
+		}
 	}
 	if isDocument(r) && r.Method == http.MethodGet {
 		if html := g.nextDocument.Swap(nil); html != nil {
@@ -137,6 +154,10 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	if err := g.permit(r); err != nil {
+		notice(w, http.StatusForbidden, "Refused", err.Error())
+		return
+	}
 	exchange := g.track(r)
 	var connected atomic.Bool
 	r = r.WithContext(httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{
@@ -147,7 +168,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}))
 	proxy := httputil.ReverseProxy{
 		Transport:     onceOnly{r.Context().Value(transportKey{}).(*http.Transport)},
-		Rewrite:       keepRequest,
+		Rewrite:       g.rewrite,
 		FlushInterval: -1,
 		ErrorLog:      quiet,
 		ModifyResponse: func(response *http.Response) error {
@@ -163,21 +184,26 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			} else if connected.Load() {
 				exchange.abandoned()
 			}
-			w.Header().Set("Content-Type", "text/html; charset=utf-8")
-			w.WriteHeader(http.StatusBadGateway)
-			_, _ = fmt.Fprintf(w, "<title>No answer</title>No answer from %s", html.EscapeString(r.Host))
+			notice(w, http.StatusBadGateway, "No answer", "No answer from "+r.Host)
 		},
 	}
 	proxy.ServeHTTP(eagerHeaders{w}, r)
 }
 
-func keepRequest(r *httputil.ProxyRequest) {
+func notice(w http.ResponseWriter, status int, title, text string) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, "<title>%s</title>%s", title, html.EscapeString(text))
+}
+
+func (g *gateway) rewrite(r *httputil.ProxyRequest) {
 	r.Out.URL.RawQuery = r.In.URL.RawQuery // old ERPs use ; and bare % there
-	if r.Out.URL.Host == "" {              // it came through a tunnel
-		r.Out.URL.Scheme, r.Out.URL.Host = "http", r.In.Host
-		if r.In.TLS != nil {
-			r.Out.URL.Scheme = "https"
-		}
+	g.addCredentials(r.Out)
+}
+
+func (g *gateway) addCredentials(r *http.Request) {
+	if add := g.credentials.Load(); add != nil {
+		(*add)(r)
 	}
 }
 

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,7 +15,7 @@ func (p *Page) dispatch(ctx context.Context, events func(*session) []*request) e
 	if err != nil {
 		return err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), p.beginNow(ctx)); err != nil {
 		return err
 	}
 	for _, sent := range events(p.top().session) {
@@ -45,6 +46,13 @@ func (p *Page) Click(ctx context.Context, at Point, count int) error {
 func (p *Page) Hover(ctx context.Context, at Point) error {
 	return p.dispatch(ctx, func(s *session) []*request {
 		return []*request{send(s, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y})}
+	})
+}
+
+// Scroll turns the wheel at a point.
+func (p *Page) Scroll(ctx context.Context, at Point, down float64) error {
+	return p.dispatch(ctx, func(s *session) []*request {
+		return []*request{send(s, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaY: down})}
 	})
 }
 

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -124,3 +125,11 @@ func ParseKey(chord string) (Key, error) {
 	}
 	return key, nil
 }
+
+// OnlyMoves reports whether the key just moves the caret or the focus, or closes something.
+func (k Key) OnlyMoves() bool {
+	return k.modifiers&^shift == 0 && slices.Contains([]string{"Tab", "Escape", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown", "Backspace"}, k.name)
+}
+
+// IsShortcut reports whether the key types nothing and is not Enter, so that only the page can give it a meaning.
+func (k Key) IsShortcut() bool { return k.modifiers&^shift != 0 || k.text == "" }

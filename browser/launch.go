@@ -22,6 +22,8 @@ var installed = []string{
 	"/Applications/Chromium.app/Contents/MacOS/Chromium",
 	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 	"/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+	`C:\Program Files\Google\Chrome\Application\chrome.exe`,
+	`C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe`,
 }
 
 // disabledFeatures extends Playwright's own list.
@@ -106,37 +108,30 @@ func startChromium(driver *playwright.Playwright, path string, options Options) 
 		}
 		path = driver.Chromium.ExecutablePath()
 	}
-	pipe, err := newRelay()
-	if err != nil {
-		return nil, err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	_, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-		ExecutablePath:  &self,
-		Env:             pipe.environment(path),
-		Headless:        new(!options.Headed),
-		ChromiumSandbox: new(os.Geteuid() != 0), // Chromium has no sandbox for root
-		// erpclerk ends the browser itself, after the commits in flight.
-		HandleSIGINT: new(false), HandleSIGTERM: new(false), HandleSIGHUP: new(false),
-		Args: []string{
-			"--disable-site-isolation-trials", // one process, and so one session, for all frames of a window
-			"--disable-smooth-scrolling",
-			"--ignore-certificate-errors-spki-list=" + gatewayIdentity().fingerprint,
-			"--disable-features=" + strings.Join(disabledFeatures, ","),
-		},
-	})
-	conn := pipe.takeOver()
+	process, err := spawn(driver, path, options.Headed)
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "Call log:")
-		return nil, fault.New(fault.Unavailable, "%s does not start: %s", path, strings.TrimSpace(reason)).WithHint(installHint)
+		hint := installHint
+		if strings.Contains(reason, "sandbox") {
+			hint = "Chromium's sandbox needs user namespaces, or its helper (Debian: apt-get install chromium-sandbox)."
+		}
+		return nil, fault.New(fault.Unavailable, "%s does not start: %s", path, strings.TrimSpace(reason)).WithHint("%s", hint)
 	}
-	return &chromium{conn: conn, stop: func() {
-		conn.close() // Chromium ends when its pipe does
+	process.stop = func() {
+		process.conn.close() // Chromium ends when its pipe does
 		_ = driver.Stop()
-	}}, nil
+	}
+	return process, nil
+}
+
+func arguments() []string {
+	return []string{
+		"--disable-site-isolation-trials", // one process, and so one session, for all frames of a window
+		"--disable-smooth-scrolling",
+		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", // nothing gets round the gateway
+		"--ignore-certificate-errors-spki-list=" + gatewayIdentity().fingerprint,
+		"--disable-features=" + strings.Join(disabledFeatures, ","),
+	}
 }
 
 // fetchDriver installs the driver under a lock, since two first runs would write the same files.

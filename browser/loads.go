@@ -72,6 +72,9 @@ func (w *window) watchLoads() {
 	on(s, page.FrameNavigated, func(event page.EventFrameNavigated) {
 		p.update(func() {
 			w.dropChildren(event.Frame.ID)
+			if event.Frame.ID == w.mainFrame() {
+				w.address = event.Frame.URL
+			}
 			w.hasPage = w.hasPage || event.Frame.URL != "about:blank"
 			p.moved()
 		})

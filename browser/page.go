@@ -25,10 +25,15 @@ type Page struct {
 	halted    chan struct{} // closed and replaced when calls in flight can no longer finish
 	moves     int           // counts navigations, and windows opened or closed
 	documents int           // counts documents loaded, and windows opened or closed
+	steps     int           // counts calls of the script and inputs
 	dead      bool
 	dialog    *Dialog
+	accepted  bool              // the last dialog
 	downloads map[string]string // running, by id, with their names
 	activity  Activity
+	folder    string // for its downloads
+	rules     any
+	listener  func(string)
 }
 
 // Activity is what the browser saw since Begin.
@@ -40,7 +45,7 @@ type Activity struct {
 }
 
 func newPage(c *Context) *Page {
-	return &Page{context: c, changed: make(chan struct{}), halted: make(chan struct{}), downloads: map[string]string{}}
+	return &Page{context: c, changed: make(chan struct{}), halted: make(chan struct{}), downloads: map[string]string{}, folder: c.profile.Downloads}
 }
 
 // update changes the page's state and wakes its waiters.
@@ -93,13 +98,14 @@ func (p *Page) owns(id target.ID) bool {
 }
 
 // interruption returns a channel that closes when a dialog or a crash stops the page from answering.
+// Each call and input starts with it.
 func (p *Page) interruption() (<-chan struct{}, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.dead {
 		return nil, errGone()
 	}
-	if p.dialog != nil {
+	if p.steps++; p.dialog != nil {
 		return nil, ErrInterrupted
 	}
 	return p.halted, nil
@@ -111,6 +117,9 @@ func (p *Page) Alive() bool {
 	defer p.mu.Unlock()
 	return !p.dead && p.context.Alive()
 }
+
+// AwaitEnd blocks until the page is no longer alive, or ctx ends.
+func (p *Page) AwaitEnd(ctx context.Context) { _ = p.until(ctx, func() bool { return false }) }
 
 // Windows counts the open windows: 1 with no pop-up.
 func (p *Page) Windows() int {
@@ -126,6 +135,13 @@ func (p *Page) Moves() int {
 	return p.moves
 }
 
+// Mark is the same until the page moves, gets input, or is asked something.
+func (p *Page) Mark() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.moves + p.steps
+}
+
 // Documents is a count that rises only when another document is on show. A change of address alone does not count.
 func (p *Page) Documents() int {
 	p.mu.Lock()
@@ -138,6 +154,13 @@ func (p *Page) Begin() { p.context.gateway.begin() }
 
 // Traffic tells what became of the action's requests so far.
 func (p *Page) Traffic() Traffic { return p.context.gateway.traffic() }
+
+// Address is that of the newest window.
+func (p *Page) Address() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.windows[len(p.windows)-1].address
+}
 
 // TakeActivity returns what happened since it was last taken.
 func (p *Page) TakeActivity() Activity {
@@ -203,9 +226,8 @@ func (p *Page) ClosePopup(ctx context.Context) error {
 // Close ends the page's windows, so that input still in flight cannot land.
 func (p *Page) Close() {
 	p.context.forget(p)
-	p.mu.Lock()
-	windows := slices.Clone(p.windows)
-	p.mu.Unlock()
+	var windows []*window
+	p.update(func() { windows, p.dead = slices.Clone(p.windows), true })
 	limit := time.NewTimer(closeLimit)
 	defer limit.Stop()
 	for _, w := range windows {

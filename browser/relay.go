@@ -1,6 +1,9 @@
+//go:build unix
+
 package browser
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net"
@@ -8,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mxschmitt/playwright-go"
 	"golang.org/x/sys/unix"
 )
 
@@ -31,6 +35,28 @@ func init() {
 	}
 }
 
+func spawn(driver *playwright.Playwright, path string, headed bool) (*chromium, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	pipe, err := newRelay()
+	if err != nil {
+		return nil, err
+	}
+	_, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
+		ExecutablePath:  &self,
+		Env:             pipe.environment(path),
+		Args:            arguments(),
+		Headless:        new(!headed),
+		ChromiumSandbox: new(os.Geteuid() != 0), // Chromium has no sandbox for root
+		// erpclerk ends the browser itself, after the commits in flight.
+		HandleSIGINT: new(false), HandleSIGTERM: new(false), HandleSIGHUP: new(false),
+	})
+	conn := pipe.takeOver()
+	return &chromium{conn: conn, pid: pipe.pid}, err
+}
+
 // becomeChromium returns only on failure.
 func becomeChromium(socket, chromium string) error {
 	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -40,7 +66,7 @@ func becomeChromium(socket, chromium string) error {
 	if err := unix.Connect(fd, &unix.SockaddrUnix{Name: socket}); err != nil {
 		return err
 	}
-	if err := unix.Sendmsg(fd, []byte{0}, unix.UnixRights(commandsFD, repliesFD), nil, 0); err != nil {
+	if err := unix.Sendmsg(fd, binary.BigEndian.AppendUint32(nil, uint32(os.Getpid())), unix.UnixRights(commandsFD, repliesFD), nil, 0); err != nil {
 		return err
 	}
 	for _, pipe := range []int{commandsFD, repliesFD} {
@@ -69,6 +95,7 @@ type relay struct {
 	listener *net.UnixListener
 	folder   string
 	accepted chan *connection
+	pid      int // of the stand-in, and so of Chromium
 }
 
 func newRelay() (*relay, error) {
@@ -105,7 +132,7 @@ func (r *relay) accept() {
 	if err != nil {
 		return
 	}
-	commands, replies, err := receivePipes(socket)
+	commands, replies, err := r.receivePipes(socket)
 	if err != nil {
 		_ = socket.Close()
 		return
@@ -122,12 +149,14 @@ func (r *relay) accept() {
 	r.accepted <- conn
 }
 
-func receivePipes(socket *net.UnixConn) (commands, replies *os.File, err error) {
+func (r *relay) receivePipes(socket *net.UnixConn) (commands, replies *os.File, err error) {
 	control := make([]byte, unix.CmsgSpace(2*4))
-	_, size, _, _, err := socket.ReadMsgUnix(make([]byte, 1), control)
+	pid := make([]byte, 4)
+	_, size, _, _, err := socket.ReadMsgUnix(pid, control)
 	if err != nil {
 		return nil, nil, err
 	}
+	r.pid = int(binary.BigEndian.Uint32(pid))
 	messages, err := unix.ParseSocketControlMessage(control[:size])
 	if err != nil || len(messages) != 1 {
 		return nil, nil, fmt.Errorf("the stand-in sent no pipes: %w", err)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,10 @@ type Traffic struct {
 	Failure      *Failure
 	// Abandoned is a request other than a GET that the page gave up before its answer. The ERP may still act on it.
 	Abandoned *Failure
+	// Foreign are the origins outside the site that requests went for, of any kind. None was sent.
+	Foreign []string
+	// Stopped is why the guard held a request back.
+	Stopped error
 }
 
 // Failure is the first request that got no answer, a 408 or a 5xx.
@@ -45,15 +50,18 @@ func (g *gateway) traffic() Traffic {
 	return *g.action
 }
 
-func (g *gateway) track(r *http.Request) exchange {
+func isPassive(r *http.Request) bool {
 	accept := r.Header.Get("Accept")
-	passive := strings.HasPrefix(accept, "image/") || strings.HasPrefix(accept, "text/css") || accept == "text/event-stream" ||
-		assetPath.MatchString(r.URL.Path) || r.Header.Get("Upgrade") != ""
+	return r.Method == http.MethodGet && (strings.HasPrefix(accept, "image/") || strings.HasPrefix(accept, "text/css") ||
+		accept == "text/event-stream" || assetPath.MatchString(r.URL.Path) || r.Header.Get("Upgrade") != "")
+}
+
+func (g *gateway) track(r *http.Request) exchange {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.requests++
 	g.sockets = g.sockets || r.Header.Get("Upgrade") != ""
-	if passive && r.Method == http.MethodGet {
+	if isPassive(r) {
 		return exchange{}
 	}
 	return exchange{gateway: g, action: g.action, request: r}
@@ -79,7 +87,10 @@ func (e exchange) answered(response *http.Response) {
 		return
 	}
 	status := response.StatusCode
-	e.note(func(t *Traffic) { t.Unauthorized = status == http.StatusUnauthorized })
+	e.note(func(t *Traffic) {
+		t.Unauthorized = status == http.StatusUnauthorized
+		e.logAs(response.Status)
+	})
 	// Scripts probe for optional features, and 501 says that there is none, not that something broke.
 	probe := status == http.StatusNotImplemented && !isDocument(e.request)
 	if status == http.StatusRequestTimeout || status >= http.StatusInternalServerError && !probe {
@@ -92,6 +103,7 @@ func isDocument(r *http.Request) bool { return r.Header.Get("Upgrade-Insecure-Re
 
 func (e exchange) failed(reason string, connected bool) {
 	e.note(func(t *Traffic) {
+		e.logAs(reason)
 		// A page may name hosts that are long gone. That is harmless unless it is what the action went for.
 		stray := !connected && t.Sent > 0 && e.request.Method == http.MethodGet
 		if t.Failure == nil && !stray {
@@ -109,7 +121,24 @@ func (e exchange) abandoned() {
 }
 
 func (e exchange) failure(reason string) *Failure {
-	return &Failure{Request: e.request.Method + " " + e.request.Host + e.request.URL.Path, Reason: reason}
+	return &Failure{Request: e.request.Method + " " + e.request.Host + strings.SplitN(e.request.URL.Path, ";", 2)[0], Reason: reason}
+}
+
+// maxLogged is how many requests a context remembers.
+const maxLogged = 60
+
+// logAs runs under the gateway's mutex.
+func (e exchange) logAs(outcome string) {
+	g := e.gateway
+	g.log = append(g.log[max(0, len(g.log)-maxLogged+1):], e.failure("").Request+": "+outcome)
+}
+
+// Requests lists the context's last requests, without their queries and bodies, which may hold secrets.
+func (p *Page) Requests() []string {
+	g := p.context.gateway
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Clone(g.log)
 }
 
 // Silence returns a test of whether nothing at all has left the context since now. It never passes for

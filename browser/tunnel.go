@@ -86,6 +86,11 @@ func (l *tunnelListener) Close() error {
 
 func (l *tunnelListener) Addr() net.Addr { return l.address }
 
+func isTunnelled(conn net.Conn) bool {
+	_, direct := conn.(*net.TCPConn)
+	return !direct
+}
+
 type peekedConn struct {
 	net.Conn
 	reader *bufio.Reader

@@ -18,6 +18,8 @@ const (
 	worldName = "erpclerk"
 	// rootBinding is called by the script in each frame that its parent cannot look into.
 	rootBinding = "erpclerkRoot"
+	// tellBinding is there while somebody listens to the script.
+	tellBinding = "erpclerkTell"
 	// maxNotes caps the alerts and script errors kept for one action.
 	maxNotes = 20
 	// popupLimit is how long a pop-up may take to appear after the page asked for it.
@@ -33,6 +35,7 @@ type window struct {
 
 	frames  map[cdp.FrameID]*frame
 	worlds  []*World
+	address string
 	hasPage bool // it has shown a document of its own
 	closing bool
 }
@@ -45,11 +48,16 @@ func (p *Page) attach(s *session, info *target.Info) {
 	w.watchDialogs()
 	w.watchTrouble()
 	options := p.context.options
+	p.mu.Lock()
+	if p.listener != nil {
+		w.addBinding(tellBinding)
+	}
+	p.mu.Unlock()
 	w.setup = append(w.emulate(p.context.profile),
 		send(s, page.Enable, page.EnableParams{}),
 		send(s, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{Enabled: true}),
 		send(s, runtime.Enable, none),
-		send(s, runtime.AddBinding, runtime.AddBindingParams{Name: rootBinding, ExecutionContextName: worldName}),
+		w.addBinding(rootBinding),
 		send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: options.Hook, RunImmediately: new(true)}),
 		send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: options.Script, WorldName: worldName, RunImmediately: new(true)}),
 		s.resume(),
@@ -65,6 +73,10 @@ func (p *Page) attach(s *session, info *target.Info) {
 		p.moved()
 	})
 	go w.awaitEnd()
+}
+
+func (w *window) addBinding(name string) *request {
+	return send(w.session, runtime.AddBinding, runtime.AddBindingParams{Name: name, ExecutionContextName: worldName})
 }
 
 func (w *window) emulate(profile Profile) []*request {

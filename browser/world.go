@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -20,6 +21,8 @@ type World struct {
 	unique string
 	frame  cdp.FrameID
 	root   bool
+	// owesBegin says that the script has not been told yet that an action has started.
+	owesBegin atomic.Bool
 }
 
 // Point is a place in a world's viewport, in CSS pixels.
@@ -42,6 +45,10 @@ func (w *window) watchWorlds() {
 	})
 	on(s, runtime.BindingCalled, func(event runtime.EventBindingCalled) {
 		p.update(func() {
+			if event.Name == tellBinding {
+				p.listener(event.Payload)
+				return
+			}
 			for _, world := range w.worlds {
 				world.root = world.root || world.id == event.ExecutionContextID
 			}
@@ -88,9 +95,45 @@ func (p *Page) Worlds(ctx context.Context) ([]*World, error) {
 
 func (w *World) isTop() bool { return w.frame == w.window.mainFrame() }
 
+// SetRules gives the script a value that comes with each call, in every document.
+func (p *Page) SetRules(rules any) { p.update(func() { p.rules = rules }) }
+
+// Listen passes on what the script tells by itself. The listener runs in the event loop, so it must not wait.
+func (p *Page) Listen(listener func(string)) {
+	p.update(func() {
+		p.listener = listener
+		for _, w := range p.windows {
+			w.addBinding(tellBinding)
+		}
+	})
+}
+
+// Begin makes the world's next call start an action first, which saves a round trip.
+func (w *World) Begin() { w.owesBegin.Store(true) }
+
+// beginNow tells the worlds that have had no call since Begin. It comes before any input.
+func (p *Page) beginNow(ctx context.Context) error {
+	w := p.top()
+	p.mu.Lock()
+	worlds := slices.Clone(w.worlds)
+	p.mu.Unlock()
+	for _, world := range worlds {
+		if world.owesBegin.Load() {
+			if err := world.Call(ctx, "rearmKeys", nil, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // Call runs a function of the script and decodes its answer into result, if given.
 func (w *World) Call(ctx context.Context, function string, argument, result any) error {
-	answer, err := w.evaluate(ctx, "call", function, argument)
+	p := w.window.page
+	p.mu.Lock()
+	rules := p.rules
+	p.mu.Unlock()
+	answer, err := w.evaluate(ctx, "call", function, argument, w.owesBegin.Swap(false), rules)
 	if err != nil || result == nil {
 		return err
 	}

@@ -22,6 +22,13 @@ func TestPageCases(t *testing.T) {
 // TestOfficialClient lists and calls every tool with the TypeScript SDK, which checks results against schemas.
 func TestOfficialClient(t *testing.T) {
 	t.Parallel()
-	output, err := exec.Command("node", "../fixtures/client/call-every-tool.mjs", binary, t.TempDir()).CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	for _, path := range []string{"stdio", "/mcp", "/sse"} {
+		setup := newSetup(t, "--demo")
+		args := []string{"../fixtures/client/call-every-tool.mjs", binary, setup.data}
+		if setup.binary = plainBinary; path != "stdio" {
+			args[1], args[2] = setup.share(t).url+path, setup.token(t, "ann", "clerk")
+		}
+		output, err := exec.Command("node", args...).CombinedOutput()
+		require.NoError(t, err, "%s: %s", path, output)
+	}
 }

@@ -48,9 +48,23 @@ func (s *setup) command(args ...string) *exec.Cmd {
 // run runs a command to its end.
 func (s *setup) run(t testing.TB, args ...string) (stdout, stderr string, status int) {
 	t.Helper()
+	return s.pipe(t, "", args...)
+}
+
+// must runs a command that must work, and returns what it printed.
+func (s *setup) must(t testing.TB, args ...string) string {
+	t.Helper()
+	stdout, stderr, status := s.run(t, args...)
+	require.Zero(t, status, stdout+stderr)
+	return strings.TrimSpace(stdout)
+}
+
+// pipe is run with input.
+func (s *setup) pipe(t testing.TB, input string, args ...string) (stdout, stderr string, status int) {
+	t.Helper()
 	var out, errs bytes.Buffer
 	command := s.command(args...)
-	command.Stdout, command.Stderr = &out, &errs
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &out, &errs
 	require.NoError(t, command.Start())
 	_ = command.Wait() // the status tells
 	return out.String(), errs.String(), command.ProcessState.ExitCode()
@@ -158,7 +172,7 @@ func (b *lockedBuffer) text() string {
 
 func (s *setup) serve(t testing.TB) *server { return connect(t, s.command("serve")) }
 
-func connect(t testing.TB, process *exec.Cmd) *server {
+func connect(t testing.TB, process *exec.Cmd, options ...client.ClientOption) *server {
 	t.Helper()
 	srv := &server{t: t, process: process, log: &lockedBuffer{}, ended: make(chan struct{})}
 	stdin, err := process.StdinPipe()
@@ -176,11 +190,32 @@ func connect(t testing.TB, process *exec.Cmd) *server {
 		require.NotContains(t, srv.log.text(), "DATA RACE")
 		require.NotContains(t, srv.log.text(), "panic")
 	})
-	srv.client = client.NewClient(transport.NewIO(stdout, stdin, io.NopCloser(strings.NewReader(""))))
-	require.NoError(t, srv.client.Start(context.Background()))
-	_, err = srv.client.Initialize(t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: "2025-06-18", ClientInfo: mcp.Implementation{Name: "e2e", Version: "1"}}})
-	require.NoError(t, err, srv.log.text())
-	return srv
+	srv.client = client.NewClient(transport.NewIO(stdout, stdin, io.NopCloser(strings.NewReader(""))), options...)
+	return srv.shakeHands()
+}
+
+func (s *server) shakeHands() *server {
+	require.NoError(s.t, s.client.Start(context.Background()))
+	_, err := s.client.Initialize(s.t.Context(), mcp.InitializeRequest{Params: mcp.InitializeParams{ProtocolVersion: "2025-06-18", ClientInfo: mcp.Implementation{Name: "e2e", Version: "1"}}})
+	require.NoError(s.t, err, s.log.text())
+	return s
+}
+
+func (s *server) tools() (names []string) {
+	listed, err := s.client.ListTools(s.t.Context(), mcp.ListToolsRequest{})
+	require.NoError(s.t, err)
+	for _, tool := range listed.Tools {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+// soon waits for something that the product does by itself.
+func soon(t testing.TB, holds func() bool, why ...any) {
+	t.Helper()
+	for end := time.Now().Add(60 * time.Second); !holds(); time.Sleep(50 * time.Millisecond) {
+		require.True(t, time.Now().Before(end), why...)
+	}
 }
 
 func (s *server) stop() {
@@ -208,11 +243,14 @@ type reply struct {
 	Tab, Status, Step, Screenshot, Value, Cursor string
 	RunID                                        string `json:"run_id"`
 	SavedAs                                      string `json:"saved_as"`
+	Path, YAML                                   string
+	Age                                          *float64 `json:"cached_seconds_ago"`
 	Replayed, Complete                           bool
 	Output                                       object
 	Error                                        struct {
 		Code, Name, Message, Written string
 		Candidates                   []string
+		RetryAfter                   int `json:"retry_after_seconds"`
 	}
 	Fields                       []pageField
 	Overwritten, Changed         []struct{ Label, Value string }

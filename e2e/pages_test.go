@@ -155,7 +155,9 @@ func TestEffects(t *testing.T) {
 	})
 	run("frame of another origin", func(t *testing.T) {
 		other := newPages(t)
-		inner := strings.Replace(other.url, "127.0.0.1", "localhost", 1) + other.add(form(`City <input name=v> Name <input>`))
+		origin := strings.Replace(other.url, "127.0.0.1", "localhost", 1)
+		s := newSetup(t, "--url", p.url, "--allow-origin", origin).serve(t)
+		inner := origin + other.add(form(`City <input name=v> Name <input>`))
 		s.open(p.add(`Name <input><div style="height: 1500px"></div><iframe style="margin-left: 200px; width: 600px" src="` + inner + `"></iframe>`))
 		s.fails("ambiguous", "fill_erp_field", field("Name", "x"))
 		s.fill("City", "Ningbo")

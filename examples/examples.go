@@ -5,5 +5,5 @@ import "embed"
 
 // Demo holds the folder demo.
 //
-//go:embed demo/*.yaml
+//go:embed demo
 var Demo embed.FS

@@ -115,6 +115,11 @@ func text(v any) string {
 
 func (t template) isSet() bool { return t.texts != nil }
 
+// part is the template of only its nth ${…}.
+func (t template) part(n int) template {
+	return template{source: t.source, texts: []string{"", ""}, codes: t.codes[n : n+1]}
+}
+
 func (t template) value(variables Values) (any, error) {
 	if !t.isSet() {
 		return nil, nil
@@ -142,11 +147,11 @@ func truthy(v any) bool {
 }
 
 // plain turns values into what JSON shows of them: decimals become strings, so that no client rounds them.
-func plain(v any) any { return spelled(v, text) }
+func plain(v any) any { return spelled(v, func(v any) any { return text(v) }) }
 
 // Canonical returns the input as JSON shows it, with 1.50 and 1.5 spelled alike.
 func Canonical(input any) any {
-	return spelled(input, func(v any) string {
+	return spelled(input, func(v any) any {
 		if number, ok := numberOf(v); ok {
 			return number.String()
 		}
@@ -155,7 +160,7 @@ func Canonical(input any) any {
 }
 
 // spelled copies a value without its fields that were not given, and with all but its booleans written by spell.
-func spelled(v any, spell func(any) string) any {
+func spelled(v any, spell func(any) any) any {
 	switch typed := v.(type) {
 	case nil, bool:
 		return v

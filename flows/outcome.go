@@ -19,6 +19,7 @@ const (
 	Partial   Status = "partial"
 	Running   Status = "running"
 	Previewed Status = "previewed"
+	Awaiting  Status = "awaiting_approval"
 )
 
 // CommitState is what is known of one commit.
@@ -54,13 +55,25 @@ type Outcome struct {
 	Commits    []Commit        `json:"commits,omitempty"`
 	Preview    []actions.Value `json:"preview,omitempty"`
 	Screenshot string          `json:"screenshot,omitempty"`
+	// Digest is that of the figures which wait for approval.
+	Digest string `json:"-"`
+	// Age is how old a cached result is.
+	Age *float64 `json:"cached_seconds_ago,omitempty"`
+	// Requests are the last ones of a traced run that did not succeed.
+	Requests []string `json:"requests,omitempty"`
 }
 
 // conclude judges a run whose steps ended with err.
 func (r *run) conclude(ctx context.Context, err error) Outcome {
-	if errors.Is(err, errPreview) {
+	if errors.Is(err, errPreview) || errors.Is(err, errAwaiting) {
 		outputs, _ := r.outputs() // those that need the commit are left out
 		outcome := Outcome{Status: Previewed, Output: plain(outputs).(Values), Preview: r.tab.Values()}
+		if r.digest != "" {
+			outcome.Status, outcome.Digest = Awaiting, r.digest
+			for name := range r.figures { // the approver sees all that the approval binds
+				outcome.Output[name] = plain(r.variables[name])
+			}
+		}
 		outcome.Screenshot, _ = r.screenshot(ctx, "preview", "") // a picture is a courtesy
 		return outcome
 	}

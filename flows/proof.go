@@ -111,7 +111,7 @@ func (r *run) lookUpAfter(ctx context.Context, cause error) (records []Values, e
 // lookUp returns the ERP's records of exactly the run's key.
 func (r *run) lookUp(ctx context.Context) ([]Values, error) {
 	inner := newRun(&Flow{}, r.variables, r.Request)
-	inner.tab = r.tab
+	inner.tab, inner.survey, inner.Cache = r.tab, r.survey, nil // only the books can prove a save
 	if err := inner.steps(ctx, r.flow.lookup); err != nil {
 		r.step, r.started = "lookup: "+inner.step, true
 		return nil, err

@@ -2,6 +2,7 @@ package flows
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/erpclerk/erpclerk/actions"
 	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/sqlread"
 )
 
 // Desk is the logged-in context that a run works at.
@@ -23,6 +25,12 @@ type Desk interface {
 	SideTab(ctx context.Context) (*actions.Tab, error)
 	// Recover replaces the tab after an error, and logs in again if that was the error.
 	Recover(ctx context.Context, cause error) (*actions.Tab, error)
+	// Helper returns a desk at another context, and what gives it back. It is nil if none is free now.
+	Helper(ctx context.Context) (_ Desk, leave func(clean bool))
+	// Token returns the values of the site's API login. Stale says that the last ones were refused.
+	Token(ctx context.Context, stale bool) (Values, error)
+	// Database returns one of the site's databases.
+	Database(ctx context.Context, name string) (*sqlread.Database, error)
 }
 
 // Journal makes a commit durable before it is sent. If it fails, the commit is not sent.
@@ -37,7 +45,12 @@ type Request struct {
 	DryRun  bool
 	// Pictures is the start of the paths of the run's screenshots. Empty: none are taken.
 	Pictures string
-	OnStep   func(title string)
+	// OnStep hears of each step as it starts. OnPicture, if set, gets a screenshot after each that worked the page.
+	OnStep, OnPicture func(string)
+	// Approved is the digest of the figures that an approver has seen.
+	Approved string
+	Secrets  Values
+	Cache    Cache
 }
 
 // proofLimit bounds the search for a record after its commit.
@@ -66,10 +79,16 @@ type run struct {
 	commitStep string
 	silent     func() bool // whether nothing has left the browser since the last commit began
 	expected   bool        // an expect has passed since then
+
+	atGuarded bool   // its commit's button needs approval
+	digest    string // of the figures that wait for it
+	survey    *survey
 }
 
 func newRun(flow *Flow, input Values, request Request) *run {
-	return &run{Request: request, flow: flow, refusals: flow.refusals, variables: maps.Clone(input), figures: map[string]bool{}}
+	variables := Values{"secret": request.Secrets}
+	maps.Copy(variables, input)
+	return &run{Request: request, flow: flow, refusals: flow.refusals, variables: variables, figures: map[string]bool{}}
 }
 
 func (r *run) evaluator() *evaluator { return &evaluator{variables: r.variables} }
@@ -78,11 +97,28 @@ func (r *run) evaluator() *evaluator { return &evaluator{variables: r.variables}
 func (f *Flow) Run(ctx context.Context, input Values, request Request) Outcome {
 	ctx, cancel := context.WithTimeout(ctx, f.Limit)
 	defer cancel()
+	r, err := f.attempts(ctx, input, request, nil)
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), proofLimit)
+	defer cancel()
+	outcome := r.conclude(ctx, err)
+	if outcome.Status == Succeeded {
+		outputs, _ := r.outputs() // they have been taken once without an error
+		f.keep(input, outputs, request.Cache)
+	} else if request.OnPicture != nil && r.tab != nil {
+		outcome.Requests = r.tab.Browser().Requests()
+	}
+	return outcome
+}
+
+func (f *Flow) attempts(ctx context.Context, input Values, request Request, notes *survey) (*run, error) {
 	r := newRun(f, input, request)
+	if f.needs == needsNothing {
+		return r, r.attempt(ctx)
+	}
 	tab, err := request.Desk.Tab(ctx)
 	for attempt := 1; err == nil; attempt++ {
 		r = newRun(f, input, request)
-		r.tab = tab
+		r.tab, r.survey = tab, notes
 		err = r.attempt(ctx)
 		// Before a commit, starting over is harmless.
 		if len(r.progress.Commits) > 0 || attempt > 1 || !fault.Is(err, fault.LoggedOut) && (tab.Alive() || !fault.Is(err, fault.Unavailable)) {
@@ -90,18 +126,16 @@ func (f *Flow) Run(ctx context.Context, input Values, request Request) Outcome {
 		}
 		tab, err = request.Desk.Recover(ctx, err)
 	}
-	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), proofLimit)
-	defer cancel()
-	return r.conclude(ctx, err)
+	return r, err
 }
 
 func (r *run) attempt(ctx context.Context) error {
 	if r.flow.HasLookup() {
 		records, err := r.lookUp(ctx)
-		if err != nil {
+		if err != nil && (r.survey == nil || !r.survey.note(r.step, err)) {
 			return err
 		}
-		if len(records) > 0 && !r.flow.Repeats {
+		if len(records) > 0 && !r.flow.Repeats && r.survey == nil {
 			r.step = "lookup"
 			return fault.New(fault.Conflict, "the ERP already holds this record: %s", describe(records[0])).WithHint("Nothing was entered.")
 		}
@@ -111,14 +145,14 @@ func (r *run) attempt(ctx context.Context) error {
 }
 
 // RunLogin runs a site's login steps for an account.
-func (f *Flow) RunLogin(ctx context.Context, tab *actions.Tab, account Values) (messages []string, err error) {
+func (f *Flow) RunLogin(ctx context.Context, tab *actions.Tab, account Values, request Request) (messages []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, f.Limit)
 	defer cancel()
-	r := newRun(f, Values{"account": account}, Request{})
+	r := newRun(f, Values{"account": account}, request)
 	r.tab = tab
 	if err := r.steps(ctx, f.steps); err != nil {
 		failure := fault.From(err)
-		failure.Message, failure.Written = fmt.Sprintf("login, at %s: %s", r.step, failure.Message), fault.No
+		failure.Message = fmt.Sprintf("login, at %s: %s", r.step, failure.Message)
 		return r.messages, failure
 	}
 	return r.messages, nil
@@ -142,6 +176,10 @@ func (r *run) steps(ctx context.Context, steps []step) error {
 		}
 		if err := s.action.run(limited, r); err != nil {
 			return err
+		}
+		switch s.action.(type) {
+		case *pageStep, *commitStep:
+			r.picture(ctx)
 		}
 	}
 	return nil
@@ -211,6 +249,15 @@ func (r *run) outputs() (Values, error) {
 		}
 	}
 	return outputs, e.err
+}
+
+func (r *run) picture(ctx context.Context) {
+	if r.OnPicture == nil {
+		return
+	}
+	if path, err := r.screenshot(ctx, "step-"+strings.ToLower(rand.Text()[:8]), ""); path != "" && err == nil { // a picture is a courtesy
+		r.OnPicture(path)
+	}
 }
 
 func (r *run) screenshot(ctx context.Context, name, within string) (string, error) {

@@ -3,6 +3,7 @@ package flows
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -46,6 +47,9 @@ func stepKinds() map[string]stepKind {
 		"fail":          parseFail,
 		"call":          parseCall,
 		"commit":        parseCommit,
+		"http":          parseHTTP,
+		"sql":           parseSQL,
+		"parallel":      parseParallel,
 	}
 }
 
@@ -84,6 +88,11 @@ func (p *parser) step(n config.Node) (step, bool) {
 	}
 	name := strings.ToLower(own[0].Key.Text())
 	s := step{place: n.Place(), title: name}
+	if name == "http" {
+		p.need(needsLogin)
+	} else if !slices.Contains([]string{"sql", "set", "each", "if", "expect", "fail", "call", "parallel"}, name) {
+		p.need(needsPage)
+	}
 	if !own[0].Value.IsMap() && !own[0].Value.IsList() {
 		s.title += " " + own[0].Value.Text()
 	}
@@ -96,7 +105,22 @@ func (p *parser) step(n config.Node) (step, bool) {
 	return s, true
 }
 
-func (p *parser) template(n config.Node) template { return parseTemplate(n, p.known) }
+func (p *parser) need(what need) { p.flow.needs = max(p.flow.needs, what) }
+
+var secretReference = regexp.MustCompile(`\$\{[^}]*\bsecret\.(\w+)`)
+
+func (p *parser) template(n config.Node) template {
+	named := secretReference.FindAllStringSubmatch(n.Text(), -1)
+	if named == nil || p.known["secret"] {
+		return parseTemplate(n, p.known)
+	}
+	for _, parts := range named {
+		p.flow.Secrets = append(p.flow.Secrets, parts[1])
+	}
+	known := maps.Clone(p.known)
+	known["secret"] = true
+	return parseTemplate(n, known)
+}
 
 // into returns a reader for config.Keys that stores a template.
 func (p *parser) into(target *template) func(config.Node) { return config.Into(target, p.template) }
@@ -111,6 +135,7 @@ func (p *parser) assignments(n config.Node) []assignment {
 	var all []assignment
 	for _, pair := range n.Pairs() {
 		all = append(all, assignment{pair.Key.Text(), p.template(pair.Value)})
+		p.flow.derive(pair.Key.Text(), pair.Value.Text())
 	}
 	return all
 }

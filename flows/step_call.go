@@ -32,6 +32,12 @@ func parseCall(p *parser, own config.Node, options config.Keys) action {
 		own.Problem("%s cannot be called: %v", own.Text(), err)
 		return s
 	}
+	called.Called = true
+	p.need(called.needs)
+	p.flow.Secrets = append(p.flow.Secrets, called.Secrets...)
+	for name, sources := range called.sources {
+		p.flow.source(name, sources...)
+	}
 	if s.flow = called; !called.ReadOnly && called.steps != nil {
 		own.Problem("%s is not read_only: a commit belongs to the flow that was asked for", called.Name)
 	}
@@ -77,26 +83,39 @@ func (s *callStep) run(ctx context.Context, r *run) error {
 	if err := firstOf(e.err, err); err != nil {
 		return err
 	}
+	var outputs Values
+	if kept := s.flow.cached(input, r.Cache); kept != nil && !s.here {
+		outputs = kept.Outputs
+	} else if outputs, err = s.call(ctx, r, input); err != nil {
+		return err
+	}
+	if s.as != "" {
+		outputs = Values{s.as: outputs}
+	}
+	maps.Copy(r.variables, outputs)
+	return nil
+}
+
+func (s *callStep) call(ctx context.Context, r *run, input Values) (_ Values, err error) {
 	inner := newRun(s.flow, input, r.Request)
-	inner.refusals = slices.Concat(inner.refusals, r.refusals)
-	if inner.tab = r.tab; !s.here && r.started {
+	inner.refusals, inner.survey = slices.Concat(inner.refusals, r.refusals), r.survey
+	if inner.tab = r.tab; !s.here && r.started && s.flow.needs == needsPage {
 		// The caller's page may hold a half-filled form.
 		if inner.tab, err = r.Desk.SideTab(ctx); err != nil {
-			return err
+			return nil, err
 		}
 		defer inner.tab.Close()
 	}
 	if err := inner.steps(ctx, s.flow.steps); err != nil {
 		r.step, r.messages = inner.step, append(r.messages, inner.messages...)
-		return err
+		return nil, err
 	}
 	if inner.tab == r.tab {
-		r.started, r.lost = true, append(r.lost, inner.lost...)
+		r.started, r.lost = r.started || inner.started, append(r.lost, inner.lost...)
 	}
 	outputs, err := inner.outputs()
-	if s.as != "" {
-		outputs = Values{s.as: outputs}
+	if err == nil && !s.here {
+		s.flow.keep(input, outputs, r.Cache)
 	}
-	maps.Copy(r.variables, outputs)
-	return err
+	return outputs, err
 }

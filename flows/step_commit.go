@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,12 +19,13 @@ type commitStep struct {
 	label, key, confirm template
 	at                  *place
 	dialog              *expectedDialog
+	request             *httpStep // in place of a press
 }
 
 func parseCommit(p *parser, own config.Node, options config.Keys) action {
 	s := &commitStep{at: p.place(options), dialog: &expectedDialog{}}
 	if own.IsMap() {
-		own.Read(config.Keys{"key": p.into(&s.key), "field": p.into(&s.label)})
+		own.Read(config.Keys{"key": p.into(&s.key), "field": p.into(&s.label), "http": func(n config.Node) { s.request = parseHTTP(p, n, options).(*httpStep) }})
 	} else {
 		s.label = p.template(own)
 	}
@@ -44,14 +46,31 @@ func parseCommit(p *parser, own config.Node, options config.Keys) action {
 	case len(p.flow.Commits) > 0 && !p.proven:
 		own.Problem("put an expect after the commit before this one, so that the journal knows that it is in")
 	}
-	p.flow.Commits, p.proven = append(p.flow.Commits, strings.TrimSpace(s.key.source+" "+s.label.source)), false
+	if len(p.flow.Commits) == 0 && p.approveIf.IsSet() {
+		if p.flow.approveIf = p.template(p.approveIf); len(p.flow.approveIf.codes) != 1 || strings.Join(p.flow.approveIf.texts, "") != "" {
+			p.approveIf.Problem("approve_if is one expression, such as ${total > 10000}")
+		}
+	}
+	name := strings.TrimSpace(s.key.source + " " + s.label.source)
+	if p.flow.Guarded() && (s.label.codes != nil || s.key.isSet()) && s.request == nil && p.site.Buttons.Approve == nil {
+		own.Problem("page tools could get round this flow's approval, since its button is not known beforehand: name it under buttons.approve in the site file")
+	}
+	if s.request != nil {
+		name = s.request.method + " " + s.request.address.source
+	} else if !s.key.isSet() {
+		p.flow.Buttons = append(p.flow.Buttons, name)
+	}
+	p.flow.Commits, p.proven = append(p.flow.Commits, name), false
 	return s
 }
 
 func (s *commitStep) run(ctx context.Context, r *run) error {
+	if s.request != nil {
+		return s.request.commit(ctx, r)
+	}
 	e := r.evaluator()
 	before := r.beforeCommit
-	var press actions.Action = actions.Click{Label: e.text(s.label), Row: e.row(s.at), Within: e.text(s.at.within), Before: before}
+	var press actions.Action = actions.Click{Label: e.text(s.label), Row: e.row(s.at), Within: e.text(s.at.within), Before: before, Approve: r.atGuardedButton}
 	if s.key.isSet() {
 		press = actions.PressKey{Key: e.text(s.key), Label: e.text(s.label), Row: e.row(s.at), Within: e.text(s.at.within), Before: before}
 	}
@@ -109,6 +128,9 @@ func (r *run) beforeCommit(ctx context.Context) error {
 		}
 		return fault.New(fault.Rejected, "the ERP changed what was filled: %s", strings.Join(reasons, "; ")).WithHint("It may have completed a code to another one, or reset a value.")
 	}
+	if r.survey != nil {
+		return cmp.Or(r.surveyRequired(ctx), errPreview)
+	}
 	if r.DryRun {
 		return errPreview
 	}
@@ -120,6 +142,11 @@ func (r *run) beforeCommit(ctx context.Context) error {
 	attempt.Figures = Values{}
 	for name := range r.figures {
 		attempt.Figures[name] = plain(r.variables[name])
+	}
+	if len(r.progress.Commits) == 0 {
+		if err := r.passApproval(attempt.Figures); err != nil {
+			return err
+		}
 	}
 	if err := r.Journal.Committing(ctx, attempt); err != nil {
 		return err

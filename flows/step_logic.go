@@ -20,6 +20,7 @@ func parseSet(p *parser, own config.Node, _ config.Keys) action {
 	for _, pair := range own.Pairs() {
 		s = append(s, assignment{parseName(pair.Key), p.template(pair.Value)})
 		p.known[pair.Key.Text()] = true
+		p.flow.derive(pair.Key.Text(), pair.Value.Text())
 	}
 	return s
 }
@@ -125,6 +126,9 @@ func (p *parser) condition(n config.Node) condition {
 		c.that = whole
 	} else {
 		c.shows = whole
+	}
+	if c.shows.isSet() || c.gone.isSet() || c.fields != nil {
+		p.need(needsPage)
 	}
 	if c.that.source+c.shows.source+c.gone.source == "" && c.fields == nil {
 		n.Problem("the condition is empty")

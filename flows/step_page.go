@@ -2,6 +2,8 @@ package flows
 
 import (
 	"context"
+	"net/url"
+	"strings"
 
 	"github.com/erpclerk/erpclerk/actions"
 	"github.com/erpclerk/erpclerk/internal/config"
@@ -19,6 +21,9 @@ func (s *pageStep) run(ctx context.Context, r *run) error {
 	action := s.build(e)
 	if e.err != nil || action == nil {
 		return e.err
+	}
+	if form, fills := action.(actions.FillForm); fills && r.survey != nil {
+		return r.surveyFills(ctx, form)
 	}
 	effect, err := r.do(ctx, action)
 	if err == nil && s.dialog != nil {
@@ -42,6 +47,28 @@ func (e *evaluator) value(t template) any {
 }
 
 func (e *evaluator) text(t template) string { return text(e.value(t)) }
+
+// escaped fills a template in, and passes each value through escape, with the text before it.
+func (e *evaluator) escaped(t template, escape func(before, value string) string) string {
+	whole := t.texts[0]
+	for i := range t.codes {
+		whole += escape(whole, e.text(t.part(i))) + t.texts[i+1]
+	}
+	return whole
+}
+
+// address keeps the values in an address from changing its shape. A menu path, or a template that starts with a value, stays as it is.
+func (e *evaluator) address(t template) string {
+	if start := t.texts[0]; !strings.HasPrefix(start, "/") && !strings.Contains(start, "://") && !strings.Contains(start, "?") && !strings.HasPrefix(start, "#") {
+		return e.text(t)
+	}
+	return e.escaped(t, func(before, value string) string {
+		if (value == "." || value == "..") && !strings.Contains(before, "?") && e.err == nil {
+			e.err = fault.New(fault.InvalidInput, "%q cannot be part of the path in %s", value, t.source)
+		}
+		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	})
+}
 
 // place is where on the page a step looks.
 type place struct {
@@ -142,7 +169,7 @@ func (to goTo) Do(ctx context.Context, tab *actions.Tab) (actions.Result, error)
 
 func parseNavigate(p *parser, own config.Node, options config.Keys) action {
 	to := p.template(own)
-	return p.pageStep(options, func(e *evaluator) actions.Action { return goTo(e.text(to)) })
+	return p.pageStep(options, func(e *evaluator) actions.Action { return goTo(e.address(to)) })
 }
 
 func parseFill(p *parser, own config.Node, options config.Keys) action {
@@ -218,6 +245,7 @@ type screenshotStep struct {
 
 func parseScreenshot(p *parser, own config.Node, options config.Keys) action {
 	s := &screenshotStep{name: p.declare(own)}
+	p.flow.source(s.name, anyCaption)
 	options["within"] = p.into(&s.within)
 	return s
 }

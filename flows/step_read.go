@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
@@ -28,8 +29,9 @@ type reading struct {
 	pattern       *regexp.Regexp
 }
 
-func parseReading(pair config.Pair, captionKey string) reading {
-	r := reading{name: parseName(pair.Key)}
+func (p *parser) reading(pair config.Pair, captionKey string) (r reading) {
+	r.name = parseName(pair.Key)
+	defer func() { p.flow.source(r.name, cmp.Or(r.caption, anyCaption)) }()
 	if !pair.Value.IsMap() {
 		r.caption = pair.Value.Text()
 		return r
@@ -39,7 +41,7 @@ func parseReading(pair config.Pair, captionKey string) reading {
 		"type":     config.Into(&r.kind, parseType),
 		"pattern":  func(n config.Node) { r.pattern = parsePattern(n, "%s") },
 	})
-	if r.caption == "" && (r.pattern == nil || captionKey == "column") {
+	if r.caption == "" && (r.pattern == nil || captionKey != "field") {
 		pair.Value.Problem("%s is missing", captionKey)
 	}
 	return r
@@ -88,7 +90,7 @@ type readStep struct {
 func parseRead(p *parser, own config.Node, options config.Keys) action {
 	s := &readStep{at: p.place(options)}
 	for _, pair := range own.Pairs() {
-		s.readings = append(s.readings, parseReading(pair, "field"))
+		s.readings = append(s.readings, p.reading(pair, "field"))
 		p.declare(pair.Key)
 	}
 	return s
@@ -133,6 +135,7 @@ type readPageStep struct {
 
 func parseReadPage(p *parser, own config.Node, options config.Keys) action {
 	s := &readPageStep{name: p.declare(own)}
+	p.flow.source(s.name, anyCaption)
 	options["within"] = p.into(&s.within)
 	return s
 }
@@ -183,7 +186,7 @@ func parseReadTable(p *parser, own config.Node, options config.Keys) action {
 	options["all_pages"] = config.Into(&s.allPages, config.Node.Bool)
 	options["columns"] = func(n config.Node) {
 		for _, pair := range n.Pairs() {
-			s.columns = append(s.columns, parseReading(pair, "column"))
+			s.columns = append(s.columns, p.reading(pair, "column"))
 		}
 	}
 	s.name = p.declare(own)
@@ -196,13 +199,7 @@ func (s *readTableStep) finish(_ *parser, n config.Node) {
 	}
 }
 
-func (s *readTableStep) records() (string, []string) {
-	var fields []string
-	for _, column := range s.columns {
-		fields = append(fields, column.name)
-	}
-	return s.name, fields
-}
+func (s *readTableStep) records() (string, []string) { return s.name, namesOf(s.columns) }
 
 func (s *readTableStep) run(ctx context.Context, r *run) error {
 	e := r.evaluator()
@@ -235,16 +232,27 @@ func (s *readTableStep) run(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	records := make([]any, len(table.Rows))
-	for i, row := range table.Rows {
+	r.variables[s.name], err = recordsOf(s.columns, table.Rows, spelling)
+	return err
+}
+
+func recordsOf(columns []reading, rows [][]string, spelling value.Spelling) (_ []any, err error) {
+	records := make([]any, len(rows))
+	for i, row := range rows {
 		record := Values{}
-		for at, column := range s.columns {
+		for at, column := range columns {
 			if record[column.name], err = column.typed(row[at], spelling); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		records[i] = record
 	}
-	r.variables[s.name] = records
-	return nil
+	return records, nil
+}
+
+func namesOf(columns []reading) (names []string) {
+	for _, column := range columns {
+		names = append(names, column.name)
+	}
+	return names
 }

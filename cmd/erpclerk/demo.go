@@ -92,6 +92,7 @@ func (s *settings) startDemo(options *service.Options) (stop func(), err error) 
 	}
 	// Its books start empty, so the runs of an earlier demo on the same port say nothing of them.
 	site.Company, options.Sites = rand.Text(), []*config.Site{site}
+	site.Folder, s.demoFolder = "", site.Folder // a flow that is saved must outlast it
 	return stop, nil
 }
 
@@ -110,8 +111,11 @@ var demoScript = []struct{ heading, tool, arguments string }{
 	{"The same call again, as after a timeout", "create_sales_order", demoOrder},
 }
 
+// plain indents a result, and leaves out the marks that are there for a model.
+var plain = strings.NewReplacer("<erp-data>\n", "", "\n</erp-data>", "", "\n", "\n  ")
+
 func (s *settings) showDemo(ctx context.Context, gate *service.Service) (err error) {
-	client, err := mcpserver.Connect(ctx, gate, version())
+	client, err := mcpserver.New(gate, version()).Connect(ctx, s.caller)
 	if err != nil {
 		return err
 	}
@@ -129,7 +133,7 @@ func (s *settings) showDemo(ctx context.Context, gate *service.Service) (err err
 		if err != nil {
 			return fault.New(fault.Unavailable, "the demo stopped at %s: %v", step.tool, err)
 		}
-		_, _ = fmt.Fprintf(out, "\n> %s %s  (%d ms)\n  %s\n", step.tool, step.arguments, time.Since(start).Milliseconds(), strings.ReplaceAll(text, "\n", "\n  "))
+		_, _ = fmt.Fprintf(out, "\n> %s %s  (%d ms)\n  %s\n", step.tool, step.arguments, time.Since(start).Milliseconds(), plain.Replace(text))
 	}
 	orders := s.demoERP.Books().Sales
 	books := "\n== In the ERP's own books\n"

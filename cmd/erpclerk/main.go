@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -39,28 +38,13 @@ func main() {
 
 func execute(ctx context.Context) int {
 	s := &settings{}
-	parsed := false
-	root := &cobra.Command{
-		Use:           "erpclerk",
-		Short:         "A data-entry clerk for web ERPs that have no API",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			err := applyEnvironment(command.Flags())
-			parsed = err == nil
-			return err
-		},
-	}
-	s.declare(root.PersistentFlags())
-	root.AddCommand(demoCommand(s), serveCommand(s), runCommand(s), runsCommand(s))
-	err := root.ExecuteContext(ctx)
+	err := rootCommand(s).ExecuteContext(ctx)
 	var status exit
 	if err == nil || errors.As(err, &status) {
 		return int(status)
 	}
 	failure := fault.From(err)
-	if !parsed {
+	if !s.parsed {
 		failure = fault.New(fault.InvalidInput, "%v", err).WithHint("See erpclerk --help.")
 	}
 	fmt.Fprintln(os.Stderr, failure)
@@ -71,6 +55,29 @@ func execute(ctx context.Context) int {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+func rootCommand(s *settings) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "erpclerk",
+		Short:         "A data-entry clerk for web ERPs that have no API",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			err := applyEnvironment(command.Flags())
+			s.parsed = err == nil
+			return err
+		},
+	}
+	s.declare(root.PersistentFlags())
+	for _, command := range []func(*settings) *cobra.Command{
+		demoCommand, serveCommand, workerCommand, runCommand, runsCommand, initCommand, probeCommand, recordCommand, testCommand, checkCommand,
+		loginCommand, secretCommand, tokenCommand, approveCommand, auditCommand, doctorCommand, storeCommand,
+	} {
+		root.AddCommand(command(s))
+	}
+	return root
 }
 
 // applyEnvironment gives each flag that was left out the value of its ERPCLERK_ variable.
@@ -86,16 +93,15 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
+// release is set by the release build.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-func printJSON(v any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
 }

@@ -20,8 +20,6 @@ import (
 	"github.com/erpclerk/erpclerk/internal/sheet"
 )
 
-var local = service.Caller{Name: service.Local}
-
 type runFlags struct {
 	request                  service.RunRequest
 	input, result, encoding  string
@@ -41,6 +39,9 @@ func runCommand(s *settings) *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			f.request.Flow, f.request.DeriveID = args[0], true
+			if s.enqueue && !command.Flags().Changed("parallel") {
+				f.parallel = 100 // the workers and the site's limits set the pace
+			}
 			return s.withService(command.Context(), true, func(gate *service.Service) error { return f.run(command.Context(), s, gate) })
 		},
 	}
@@ -49,6 +50,8 @@ func runCommand(s *settings) *cobra.Command {
 	flags.StringArrayVar(&f.set, "set", nil, "one input, as `name=value`; a list is JSON")
 	flags.StringVar(&f.request.RequestID, "request-id", "", "the `id` that makes a repeat harmless (default: from the flow's key)")
 	flags.BoolVar(&f.request.DryRun, "dry-run", false, "fill the form, show what would be saved, and stop")
+	flags.BoolVar(&f.request.Refresh, "refresh", false, "read anew what is cached")
+	flags.BoolVar(&s.enqueue, "enqueue", false, "leave the runs to workers, and wait for them")
 	flags.StringVar(&f.request.Site, "site", "", "the site's `name`, if several have the flow")
 	flags.BoolVar(&f.check, "check", false, "batch: only check the file")
 	flags.StringVar(&f.result, "result", "", "batch: the result `file` (default: NAME.result.csv beside the input)")
@@ -60,7 +63,7 @@ func runCommand(s *settings) *cobra.Command {
 }
 
 func (f *runFlags) run(ctx context.Context, s *settings, gate *service.Service) error {
-	flow, siteEncoding, err := gate.Flow(local, f.request.Site, f.request.Flow)
+	flow, siteEncoding, err := gate.Flow(s.caller, f.request.Site, f.request.Flow)
 	if err != nil {
 		return err
 	}
@@ -81,7 +84,7 @@ func (f *runFlags) run(ctx context.Context, s *settings, gate *service.Service) 
 		return err
 	}
 	maps.Copy(f.request.Input, set)
-	run, err := gate.Run(ctx, local, f.request)
+	run, err := gate.Run(ctx, s.caller, f.request)
 	if err != nil {
 		return err
 	}
@@ -91,19 +94,11 @@ func (f *runFlags) run(ctx context.Context, s *settings, gate *service.Service) 
 	return exitFor(run.Status)
 }
 
-func (s *settings) print(facts any, text string) error {
-	if s.json {
-		return printJSON(facts)
-	}
-	_, err := fmt.Println(text)
-	return err
-}
-
 func exitFor(status flows.Status) error {
 	switch status {
 	case flows.Succeeded, flows.Previewed:
 		return nil
-	case flows.Unknown, flows.Partial:
+	case flows.Unknown, flows.Partial, flows.Running:
 		return exit(exitUnknown)
 	default:
 		return exit(exitFailed)

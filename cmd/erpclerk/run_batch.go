@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mattn/go-isatty"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
@@ -57,12 +56,12 @@ func (f *runFlags) runBatch(ctx context.Context, s *settings, gate *service.Serv
 		return err
 	}
 	bars := io.Discard
-	if isatty.IsTerminal(os.Stderr.Fd()) {
+	if isTerminal(os.Stderr) {
 		bars = os.Stderr
 	}
 	progress := mpb.New(mpb.WithOutput(bars))
 	bar := progress.AddBar(int64(len(orders)), mpb.PrependDecorators(decor.CountersNoUnit("%d / %d orders")), mpb.AppendDecorators(decor.AverageETA(decor.ET_STYLE_GO)))
-	results := batch.Enter(ctx, gate, local, batch.Job{Request: f.request, Orders: orders, Parallel: f.parallel, OnResult: func(batch.Result) { bar.Increment() }})
+	results := batch.Enter(ctx, gate, s.caller, batch.Job{Request: f.request, Orders: orders, Parallel: f.parallel, OnResult: func(batch.Result) { bar.Increment() }})
 	bar.Abort(false)
 	progress.Wait()
 	saveErr := sheet.Save(path, batch.Table(flow, results))
@@ -114,7 +113,7 @@ func summarise(file string, results []batch.Result) (text string, worst flows.St
 		}
 	}
 	count := counts(results)
-	for _, status := range []flows.Status{flows.Previewed, flows.Succeeded, batch.NotRun, batch.Conflict, flows.Failed, flows.Partial, flows.Unknown} {
+	for _, status := range []flows.Status{flows.Previewed, flows.Succeeded, flows.Awaiting, batch.NotRun, batch.Conflict, flows.Failed, flows.Running, flows.Partial, flows.Unknown} {
 		if count[status] > 0 {
 			totals, worst = append(totals, fmt.Sprintf("%d %s", count[status], status)), status
 		}
@@ -125,6 +124,9 @@ func summarise(file string, results []batch.Result) (text string, worst flows.St
 	}
 	if count[batch.NotRun]+count[flows.Failed] > 0 {
 		lines = append(lines, "The same command enters only what is missing.")
+	}
+	if count[flows.Awaiting] > 0 {
+		lines = append(lines, "Those that await approval are listed by: erpclerk approve")
 	}
 	if count[flows.Unknown]+count[flows.Partial] > 0 {
 		lines = append(lines, "Look the unknown and partial ones up in the ERP, then: erpclerk runs resolve RUN --saved, or --not-saved")

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +9,7 @@ import (
 	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/service"
+	"github.com/erpclerk/erpclerk/internal/sheet"
 )
 
 func runsCommand(s *settings) *cobra.Command {
@@ -31,12 +29,12 @@ func listRunsCommand(s *settings, use string) *cobra.Command {
 		Short: "List runs, the newest first",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			statuses := []flows.Status{flows.Succeeded, flows.Failed, flows.Unknown, flows.Partial, flows.Running, flows.Previewed}
+			statuses := []flows.Status{flows.Succeeded, flows.Failed, flows.Unknown, flows.Partial, flows.Running, flows.Previewed, flows.Awaiting}
 			if status != "" && !slices.Contains(statuses, flows.Status(status)) {
 				return fault.New(fault.InvalidInput, "--status must be one of %v", statuses)
 			}
 			return s.withService(command.Context(), false, func(gate *service.Service) error {
-				runs, err := gate.ListRuns(command.Context(), local, flows.Status(status), limit)
+				runs, err := gate.ListRuns(command.Context(), s.caller, flows.Status(status), limit)
 				if err != nil {
 					return err
 				}
@@ -53,17 +51,14 @@ func runTable(runs []*service.Run, limit int) string {
 	if len(runs) == 0 {
 		return "No runs."
 	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tSTATUS\tSITE\tFLOW\tKEY")
+	rows := [][]string{{"RUN", "STARTED", "STATUS", "CALLER", "SITE", "FLOW", "KEY"}}
 	for _, run := range runs {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, run.Started.Format(time.DateTime), run.Status, run.Site, run.Flow, run.Key)
+		rows = append(rows, []string{run.ID, run.Started.Format(time.DateTime), string(run.Status), run.Caller, run.Site, run.Flow, run.Key})
 	}
-	_ = table.Flush() // a builder cannot fail
 	if len(runs) == limit {
-		text.WriteString("There may be more: raise --limit.")
+		return sheet.Aligned(rows) + "\nThere may be more: raise --limit."
 	}
-	return strings.TrimSpace(text.String())
+	return sheet.Aligned(rows)
 }
 
 func showRunCommand(s *settings) *cobra.Command {
@@ -73,7 +68,8 @@ func showRunCommand(s *settings) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return s.withService(command.Context(), false, func(gate *service.Service) error {
-				run, err := gate.GetRun(command.Context(), service.Caller{Name: service.Local, Until: time.Now().Add(time.Minute)}, service.RunQuery{RunID: args[0]})
+				s.caller.Until = time.Now().Add(time.Minute)
+				run, err := gate.GetRun(command.Context(), s.caller, service.RunQuery{RunID: args[0]})
 				if err != nil {
 					return err
 				}
@@ -102,7 +98,7 @@ func resolveRunCommand(s *settings) *cobra.Command {
 				return err
 			}
 			return s.withService(command.Context(), false, func(gate *service.Service) error {
-				run, err := gate.Resolve(command.Context(), local, args[0], saved, output)
+				run, err := gate.Resolve(command.Context(), s.caller, service.Resolution{RunID: args[0], Saved: saved, Output: output})
 				if err != nil {
 					return err
 				}

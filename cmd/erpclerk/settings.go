@@ -1,18 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/adrg/xdg"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/service"
@@ -20,28 +22,38 @@ import (
 
 // settings are the flags that all commands share.
 type settings struct {
-	url, config            string
-	demo                   bool
-	origins                []string
-	data, uploads, browser string
-	headed, json, verbose  bool
-	keepDays               int
+	url, config                      string
+	demo                             bool
+	origins                          []string
+	data, database, uploads, browser string
+	policy, role, token              string
+	headed, json, verbose, enqueue   bool
+	keepDays, auditDays              int
 
-	demoERP *demoERP // with --demo, once it runs
+	parsed     bool
+	learn      func(origin string) // of the site that --url names
+	caller     service.Caller      // once the service runs
+	demoERP    *demoERP            // with --demo, once it runs
+	demoFolder string
 }
 
 func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.url, "url", "", "work on the ERP at this `URL`, with no site file and no login flow")
 	flags.StringVar(&s.config, "config", "", "a site `folder`, or a folder of them")
 	flags.BoolVar(&s.demo, "demo", false, "work on the built-in demo ERP, which starts afresh each time")
-	flags.StringSliceVar(&s.origins, "allow-origin", nil, "another `origin` that navigate may open")
-	flags.StringVar(&s.data, "data", filepath.Join(xdg.DataHome, "erpclerk"), "the `folder` for the journal, downloads and saved tables")
+	flags.StringSliceVar(&s.origins, "allow-origin", nil, "another `origin` that the browser may reach, for single sign-on or assets")
+	flags.StringVar(&s.data, "data", filepath.Join(xdg.DataHome, "erpclerk"), "the `folder` for the store, downloads, saved tables and screenshots")
+	flags.StringVar(&s.database, "database", "", "keep the store in the PostgreSQL database at this `URL`")
 	flags.StringVar(&s.uploads, "uploads", "", "the only `folder` whose files can be uploaded (default: uploads in the data folder)")
+	flags.StringVar(&s.policy, "policy", "", "a policy `file`, with more roles, callers' accounts and an OIDC provider")
+	flags.StringVar(&s.role, "role", "", "the `role` of stdio and the command line (default: clerk)")
+	flags.StringVar(&s.token, "token", "", "act as the caller of this `token`; better given as ERPCLERK_TOKEN")
 	flags.StringVar(&s.browser, "browser", "", "the `path` of the Chromium, Chrome or Edge to start")
 	flags.BoolVar(&s.headed, "headed", false, "show the browser")
 	flags.BoolVar(&s.json, "json", false, "print one JSON value")
 	flags.BoolVar(&s.verbose, "verbose", false, "log each call")
-	flags.IntVar(&s.keepDays, "keep-days", 90, "how long the request ids of finished runs are remembered")
+	flags.IntVar(&s.keepDays, "keep-days", 90, "how long finished runs, with their request ids and screenshots, are kept")
+	flags.IntVar(&s.auditDays, "audit-days", 400, "how long entries of the audit are kept")
 }
 
 func (s *settings) logger() *zap.Logger {
@@ -52,34 +64,44 @@ func (s *settings) logger() *zap.Logger {
 	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig()), zapcore.Lock(os.Stderr), level))
 }
 
-func (s *settings) namesSite() bool { return s.url != "" || s.config != "" || s.demo }
+func (s *settings) options() (options service.Options, err error) {
+	if min(s.keepDays, s.auditDays) < 1 || max(s.keepDays, s.auditDays) > 36500 {
+		return options, fault.New(fault.InvalidInput, "--keep-days and --audit-days must be from 1 to 36500")
+	}
+	const day = 24 * time.Hour
+	options = service.Options{
+		Config: s.config, Env: os.LookupEnv, Data: s.data, Database: s.database, Uploads: s.uploads, Browser: s.browser, Headed: s.headed, Enqueue: s.enqueue,
+		Passphrase: os.Getenv("ERPCLERK_KEY"), KeyFile: filepath.Join(xdg.ConfigHome, "erpclerk-key", "key"),
+		KeepRuns: time.Duration(s.keepDays) * day, KeepAudit: time.Duration(s.auditDays) * day, Log: s.logger(),
+	}
+	for _, origin := range s.origins {
+		address, err := config.ParseURL(origin)
+		if err != nil {
+			return options, fault.New(fault.InvalidInput, "--allow-origin: %v", err)
+		}
+		options.Origins = append(options.Origins, config.Origin(address))
+	}
+	options.Policy, err = access.Load(s.policy)
+	return options, err
+}
 
-// withService runs work on a service for the sites that the flags name, and closes it.
+// withService runs work on a service for the sites that the flags name, as the caller that they name, and closes it.
 func (s *settings) withService(ctx context.Context, needsSite bool, work func(*service.Service) error) error {
-	if s.keepDays < 1 {
-		return fault.New(fault.InvalidInput, "--keep-days must be 1 or more")
-	}
-	options := service.Options{
-		Env: os.LookupEnv, Data: s.data, Uploads: s.uploads, Browser: s.browser, Headed: s.headed,
-		KeepRuns: time.Duration(s.keepDays) * 24 * time.Hour, Log: s.logger(),
-	}
-	var err error
+	options, err := s.options()
 	switch {
-	case s.url != "" && s.config != "" || s.demo && s.url+s.config != "" || needsSite && !s.namesSite():
-		return fault.New(fault.InvalidInput, "give one of --url URL, --config DIR and --demo")
+	case err != nil:
+	case s.url != "" && s.config != "" || s.demo && s.url+s.config != "" || needsSite && s.url+s.config == "" && !s.demo:
+		err = fault.New(fault.InvalidInput, "give one of --url URL, --config DIR and --demo")
 	case s.demo:
 		var stop func()
 		if stop, err = s.startDemo(&options); err == nil {
 			defer stop()
 		}
 	case s.url != "":
-		options.Sites = make([]*config.Site, 1)
-		options.Sites[0], err = config.FromURL(s.url)
-	case s.config != "":
-		options.Sites, err = loadSites(s.config, options.Env)
-	}
-	if err == nil {
-		err = s.allowOrigins(options.Sites)
+		var site *config.Site
+		if site, err = config.FromURL(s.url); err == nil {
+			site.Learn, options.Sites = s.learn, []*config.Site{site}
+		}
 	}
 	if err != nil {
 		return err
@@ -88,42 +110,30 @@ func (s *settings) withService(ctx context.Context, needsSite bool, work func(*s
 	if err != nil {
 		return err
 	}
-	err = work(gate)
+	if err = s.identify(ctx, gate); err == nil {
+		err = work(gate)
+	}
 	return errors.Join(err, gate.Close())
 }
 
-func (s *settings) allowOrigins(sites []*config.Site) error {
-	for _, origin := range s.origins {
-		address, err := config.ParseURL(origin)
-		if err != nil {
-			return fault.New(fault.InvalidInput, "--allow-origin: %v", err)
+func (s *settings) identify(ctx context.Context, gate *service.Service) (err error) {
+	switch {
+	case s.token != "" && s.role != "":
+		return fault.New(fault.InvalidInput, "give --token or --role: a token has its own role")
+	case s.token != "":
+		if s.caller, err = gate.Authenticate(ctx, s.token); err != nil {
+			gate.Refuse("", "command", nil, fault.Denied)
 		}
-		for _, site := range sites {
-			site.Origins = append(site.Origins, config.Origin(address))
-		}
+		return err
 	}
-	return nil
+	s.caller = service.Caller{Name: service.Local, Operator: s.role == ""}
+	s.caller.Role, err = gate.Policy().Role(cmp.Or(s.role, "clerk"))
+	return err
 }
 
-func loadSites(folder string, env config.Env) ([]*config.Site, error) {
-	folders, err := config.Folders(folder)
-	if err != nil {
-		return nil, err
+// action makes a command's RunE from work that needs the service.
+func (s *settings) action(needsSite bool, work func(ctx context.Context, gate *service.Service, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		return s.withService(command.Context(), needsSite, func(gate *service.Service) error { return work(command.Context(), gate, args) })
 	}
-	var (
-		sites    []*config.Site
-		problems []string
-	)
-	for _, folder := range folders {
-		site, err := config.Load(folder, env)
-		if err != nil {
-			failure := fault.From(err)
-			problems = append(problems, strings.TrimSpace(failure.Message+"\n"+failure.Hint))
-		}
-		sites = append(sites, site)
-	}
-	if problems != nil {
-		return nil, fault.New(fault.InvalidInput, "%s", strings.Join(problems, "\n"))
-	}
-	return sites, nil
 }

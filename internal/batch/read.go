@@ -32,6 +32,8 @@ type Options struct {
 	Point    value.Point
 	// Set gives inputs that have no column the same value in every order.
 	Set map[string]any
+	// Ignore, if set, matches headers that are meant to be no input, whatever they look like.
+	Ignore *regexp.Regexp
 }
 
 // column is a column of the file that is an input.
@@ -122,6 +124,7 @@ func (r *reader) readHeader() {
 	for at, cell := range header.Cells {
 		c := r.columnFor(cell.Text)
 		switch c.at = at; {
+		case r.Ignore != nil && r.Ignore.MatchString(cell.Text):
 		case c.input == nil:
 			strangers = append(strangers, cell.Text)
 		case r.has(c.input):

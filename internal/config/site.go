@@ -2,12 +2,10 @@
 package config
 
 import (
-	"crypto/x509"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,15 +20,24 @@ const SiteFile = "site.yaml"
 // Site is one ERP installation.
 type Site struct {
 	Name    string
+	Folder  string // empty for a site with no files
+	Text    string // of its site file
 	URL     *url.URL
 	Company string   // which of the ERP's companies the accounts work in
 	Origins []string // beside that of URL
+	// Learn, if set, allows every origin, and hears of each that would not be.
+	Learn func(origin string)
 	// FlowFolders hold its flow files. A flow in a later one replaces its namesake in an earlier one.
 	FlowFolders []string
 
-	Accounts  []Account
-	Login     Node // steps, which the flows package parses
+	Accounts []Account
+	Login    Node // steps, which the flows package parses
+	// ByHand says that a person logs in, for a captcha or a QR code.
+	ByHand    bool
+	Auth      Auth
 	LoggedOut LoggedOut
+	// ExpiresAfter is how long a login lasts; zero leaves that to its cookie. KeepAlive is the longest that it goes unused.
+	ExpiresAfter, KeepAlive time.Duration
 	// Home is the path of the page with the menus, if that is not where the login ends. It may hold ${account.user}.
 	Home string
 	// Stateless says that the draft lives in the page, so contexts that share a login can fill forms at once.
@@ -48,28 +55,25 @@ type Site struct {
 	Browser  Browser
 	Timeout  time.Duration // of one action
 	Contexts int
-}
+	Warm     *int // how many contexts stay ready; nil leaves that to the server
+	Limits   Limits
 
-// Account is a login. Its texts may hold ${env.NAME}, which Expand resolves when they are needed.
-type Account struct {
-	User, Password string
-}
+	Buttons Buttons
+	// ApprovalExpires bounds the wait for an approval, and then for its use.
+	ApprovalExpires time.Duration
+	Confirm         bool // the client's user is asked before each write
+	TestSystem      bool // tests may commit
+	Trace           bool // each step of a run keeps a screenshot
 
-// LoggedOut is how a lost login looks. With nothing set, it is any password field on show.
-type LoggedOut struct {
-	Field, Text string
-}
-
-// Browser is how contexts present themselves to the site and reach it.
-type Browser struct {
-	UserAgent, Locale, TimeZone string
-	Width, Height               int
-	RootCAs                     *x509.CertPool
-	Proxy                       *url.URL
+	API       API
+	Databases map[string]string // URLs, which may hold references
 }
 
 func newSite(name string) *Site {
-	return &Site{Name: name, Timeout: 30 * time.Second, Contexts: 8, Browser: Browser{Locale: "en-US", Width: 1600, Height: 1000}}
+	return &Site{
+		Name: name, Timeout: 30 * time.Second, Contexts: 8, Browser: Browser{Locale: "en-US", Width: 1600, Height: 1000},
+		KeepAlive: 5 * time.Minute, Limits: Limits{Reads: 10, Writes: 2, Queue: 200, Rate: 200, TabIdle: 15 * time.Minute}, ApprovalExpires: 24 * time.Hour,
+	}
 }
 
 // FromURL makes a site with no files and no login flow.
@@ -127,13 +131,15 @@ func Load(folder string, env Env) (*Site, error) {
 		return nil, err
 	}
 	r := siteReader{newSite(filepath.Base(absolute)), folder, env}
+	r.Folder, r.Text = folder, root.Source()
 	root.Read(r.keys())
 	r.FlowFolders = append(r.FlowFolders, folder)
 	if r.URL == nil && root.Err() == nil {
 		root.Problem("url is missing")
 	}
-	if r.Login.IsSet() && len(r.Accounts) == 0 {
-		root.Problem("login needs at least one entry under accounts")
+	r.checkLogin(root)
+	if r.Warm != nil && *r.Warm > r.Contexts {
+		root.Problem("warm is more than the %d contexts", r.Contexts)
 	}
 	return r.Site, root.Err()
 }
@@ -146,31 +152,43 @@ type siteReader struct {
 
 func (r siteReader) keys() Keys {
 	return Keys{
-		"url":      Into(&r.URL, r.address),
-		"company":  Into(&r.Company, r.text),
-		"origins":  r.origins,
-		"flows":    func(n Node) { r.FlowFolders = []string{r.path(n)} },
-		"accounts": r.accounts,
-		"login":    Into(&r.Login, Keep),
+		"url":           Into(&r.URL, r.address),
+		"company":       Into(&r.Company, r.text),
+		"origins":       r.origins,
+		"flows":         func(n Node) { r.FlowFolders = []string{r.path(n)} },
+		"accounts":      r.accounts,
+		"login":         r.login,
+		"auth":          r.auth,
+		"expires_after": Into(&r.ExpiresAfter, Node.Duration),
+		"keep_alive":    Into(&r.KeepAlive, Node.Duration),
 		"logged_out": func(n Node) {
 			n.Read(Keys{"field": Into(&r.LoggedOut.Field, Node.Text), "text": Into(&r.LoggedOut.Text, Node.Text)})
 		},
-		"home":            Into(&r.Home, r.text),
-		"stateless":       Into(&r.Stateless, Node.Bool),
-		"separate_logins": Into(&r.SeparateLogins, Node.Bool),
-		"pages":           Into(&r.Pages, Node.TextMap),
-		"captions":        Into(&r.Captions, Node.TextMap),
-		"selectors":       Into(&r.Selectors, Node.TextMap),
-		"format":          func(n Node) { n.Read(Keys{"number": r.numberFormat, "date": r.dateFormat}) },
-		"encoding":        Into(&r.Encoding, Node.Text),
-		"browser":         r.browser,
-		"timeout":         Into(&r.Timeout, Node.Duration),
-		"contexts":        func(n Node) { r.Contexts = n.Count(2) },
+		"home":             Into(&r.Home, r.text),
+		"stateless":        Into(&r.Stateless, Node.Bool),
+		"separate_logins":  Into(&r.SeparateLogins, Node.Bool),
+		"pages":            Into(&r.Pages, Node.TextMap),
+		"captions":         Into(&r.Captions, Node.TextMap),
+		"selectors":        Into(&r.Selectors, Node.TextMap),
+		"format":           func(n Node) { n.Read(Keys{"number": r.numberFormat, "date": r.dateFormat}) },
+		"encoding":         Into(&r.Encoding, Node.Text),
+		"browser":          r.browser,
+		"timeout":          Into(&r.Timeout, Node.Duration),
+		"contexts":         func(n Node) { r.Contexts = n.Count(2) },
+		"warm":             func(n Node) { r.Warm = new(n.Count(0)) },
+		"limits":           r.limits,
+		"buttons":          r.buttons,
+		"approval_expires": Into(&r.ApprovalExpires, Node.Duration),
+		"confirm":          Into(&r.Confirm, Node.Bool),
+		"test_system":      Into(&r.TestSystem, Node.Bool),
+		"trace":            Into(&r.Trace, Node.Bool),
+		"api":              r.api,
+		"databases":        Into(&r.Databases, r.secretMap),
 	}
 }
 
 func (r siteReader) text(n Node) string {
-	text, err := r.env.Expand(n.Text())
+	text, err := r.env.Expand(n.Text(), nil)
 	if err != nil {
 		n.Problem("%s", fault.From(err).Message)
 	}
@@ -205,17 +223,6 @@ func (r siteReader) origins(n Node) {
 	}
 }
 
-func (r siteReader) accounts(n Node) {
-	for _, item := range n.Items() {
-		var account Account
-		item.Read(Keys{"user": Into(&account.User, r.text), "password": func(n Node) {
-			r.text(n) // a missing variable is told now, not at the first order
-			account.Password = n.Text()
-		}})
-		r.Accounts = append(r.Accounts, account)
-	}
-}
-
 func (r siteReader) numberFormat(n Node) {
 	if r.Point = value.PointOf([]string{n.Text()}); r.Point == 0 {
 		n.Problem("%q is not an example of a number, such as 1,000.00 or 1.000,00", n.Text())
@@ -229,46 +236,6 @@ func (r siteReader) dateFormat(n Node) {
 	}
 }
 
-func (r siteReader) browser(n Node) {
-	b := &r.Browser
-	n.Read(Keys{
-		"user_agent": Into(&b.UserAgent, Node.Text),
-		"locale":     Into(&b.Locale, Node.Text),
-		"time_zone": func(n Node) {
-			if _, err := time.LoadLocation(n.Text()); err != nil {
-				n.Problem("%q is not a time zone such as Asia/Shanghai", n.Text())
-			}
-			b.TimeZone = n.Text()
-		},
-		"viewport": func(n Node) {
-			if _, err := fmt.Sscanf(strings.ToLower(n.Text()), "%dx%d", &b.Width, &b.Height); err != nil || min(b.Width, b.Height) < 200 || max(b.Width, b.Height) > 8000 {
-				n.Problem("%q is not a size such as 1366x768, from 200 to 8000", n.Text())
-			}
-		},
-		"proxy": Into(&b.Proxy, r.proxy),
-		"ca":    Into(&b.RootCAs, r.certificates),
-	})
-}
-
-func (r siteReader) proxy(n Node) *url.URL {
-	proxy, err := url.Parse(r.text(n))
-	if err != nil || proxy.Host == "" {
-		n.Problem("the proxy is not an address such as http://proxy:3128")
-	}
-	return proxy
-}
-
-func (r siteReader) certificates(n Node) *x509.CertPool {
-	pool, err := x509.SystemCertPool()
-	if err != nil {
-		pool = x509.NewCertPool()
-	}
-	if text, err := os.ReadFile(r.path(n)); err == nil && !pool.AppendCertsFromPEM(text) {
-		n.Problem("%s holds no PEM certificate", n.Text())
-	}
-	return pool
-}
-
 // Origin is a URL's scheme, host and port, without a default port.
 func Origin(address *url.URL) string {
 	port := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
@@ -277,7 +244,12 @@ func Origin(address *url.URL) string {
 
 // Allows reports whether a URL is on one of the site's origins.
 func (s *Site) Allows(address *url.URL) bool {
-	return address.User == nil && (Origin(address) == Origin(s.URL) || slices.Contains(s.Origins, Origin(address)))
+	known := Origin(address) == Origin(s.URL) || slices.Contains(s.Origins, Origin(address))
+	if !known && s.Learn != nil && address.Host != "" {
+		s.Learn(Origin(address))
+		known = true
+	}
+	return known && address.User == nil
 }
 
 // Caption translates what a flow or a caller says into what this site shows.
@@ -286,23 +258,4 @@ func (s *Site) Caption(said string) string {
 		return shown
 	}
 	return said
-}
-
-// Env looks up environment variables.
-type Env func(name string) (string, bool)
-
-var reference = regexp.MustCompile(`\$\{\s*env\.(\w+)\s*\}`)
-
-// Expand resolves each ${env.NAME} in a text.
-func (env Env) Expand(text string) (string, error) {
-	var err error
-	expanded := reference.ReplaceAllStringFunc(text, func(found string) string {
-		name := reference.FindStringSubmatch(found)[1]
-		resolved, ok := env(name)
-		if !ok {
-			err = fault.New(fault.InvalidInput, "the environment variable %s is not set", name)
-		}
-		return resolved
-	})
-	return expanded, err
 }

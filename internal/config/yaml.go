@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -104,6 +105,18 @@ func (n Node) IsMap() bool { return n.yaml.Kind == yaml.MappingNode }
 // IsList reports whether the node is a list.
 func (n Node) IsList() bool { return n.yaml.Kind == yaml.SequenceNode }
 
+// Source is the node written out again. It is empty for the zero Node.
+func (n Node) Source() string {
+	if !n.IsSet() {
+		return ""
+	}
+	text, _ := yaml.Marshal(n.yaml) // it was read from YAML
+	return string(text)
+}
+
+// IsBare reports whether a scalar is written without quotes.
+func (n Node) IsBare() bool { return n.yaml.Style == 0 }
+
 func (n Node) isNull() bool {
 	return n.yaml.Kind == yaml.ScalarNode && n.yaml.Value == "" && n.yaml.Style == 0
 }
@@ -136,15 +149,36 @@ func (n Node) Count(least int) int {
 
 // Duration reads a time such as 30s, 5m or 90d.
 func (n Node) Duration() time.Duration {
-	text, factor := strings.ToLower(strings.ReplaceAll(n.Text(), " ", "")), time.Duration(1)
+	duration, err := ParseDuration(n.Text())
+	if err != nil {
+		n.Problem("%v", err)
+	}
+	return duration
+}
+
+// ParseDuration reads a time such as 30s, 5m or 90d.
+func ParseDuration(said string) (time.Duration, error) {
+	text, factor := strings.ToLower(strings.ReplaceAll(said, " ", "")), time.Duration(1)
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		text, factor = days+"h", 24
 	}
 	duration, err := time.ParseDuration(text)
-	if err != nil || duration <= 0 {
-		n.Problem("%q is not a time such as 30s, 5m or 2h", n.yaml.Value)
+	if err != nil || duration <= 0 || duration > math.MaxInt64/factor {
+		return 0, fmt.Errorf("%q is not a time such as 30s, 5m or 2h", said)
 	}
-	return duration * factor
+	return duration * factor, nil
+}
+
+// Rate reads a count for a time, such as 10/s or 600/m, and returns it for one second.
+func (n Node) Rate() float64 {
+	text, unit, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(n.Text(), " ", "")), "/")
+	count, err := strconv.ParseUint(text, 10, 31)
+	seconds := map[string]float64{"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}[unit]
+	if err != nil || count == 0 || seconds == 0 {
+		n.Problem("%q is not a rate such as 10/s, 600/m or 1000/h", n.yaml.Value)
+		return 1
+	}
+	return float64(count) / seconds
 }
 
 // Items reads a list. A single value is a list of one.

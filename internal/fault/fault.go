@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Code names a kind of error that a caller can act on.
@@ -48,6 +49,8 @@ type Error struct {
 	Hint       string   `json:"hint,omitempty"`
 	Candidates []string `json:"candidates,omitempty"`
 	Written    Written  `json:"written"`
+	// RetryAfter is when to call again, in seconds.
+	RetryAfter int `json:"retry_after_seconds,omitempty"`
 	// Holder is the run that holds the id or key, for a conflict or a busy.
 	Holder *Holder `json:"holder,omitempty"`
 }
@@ -73,6 +76,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 func (e *Error) WithCandidates(candidates []string) *Error {
 	e.Candidates = candidates
 	return e
+}
+
+// WithRetry says when to call again.
+func (e *Error) WithRetry(after time.Duration) *Error {
+	e.RetryAfter = int(after/time.Second) + 1
+	return e.WithHint("Nothing was changed. Call again in %d s.", e.RetryAfter)
 }
 
 // WithHolder names the run that is in the way.
@@ -117,6 +126,20 @@ func From(err error) *Error {
 	default:
 		return New(Internal, "%v", err)
 	}
+}
+
+// Join makes one invalid_input error of the faults of several files. It is nil if all are.
+func Join(errs ...error) error {
+	var problems []string
+	for _, err := range errs {
+		if failure := From(err); failure != nil {
+			problems = append(problems, strings.TrimSpace(failure.Message+"\n"+failure.Hint))
+		}
+	}
+	if problems == nil {
+		return nil
+	}
+	return New(InvalidInput, "%s", strings.Join(problems, "\n"))
 }
 
 // Is reports whether err carries the code.

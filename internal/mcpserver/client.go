@@ -17,18 +17,14 @@ type Client struct {
 	client *client.Client
 }
 
-// Connect starts a server for the service, and shakes hands with it.
-func Connect(ctx context.Context, gate *service.Service, version string) (*Client, error) {
-	s, err := newServer(gate, version)
-	if err != nil {
-		return nil, err
-	}
-	c, err := client.NewInProcessClient(s)
+// Connect shakes hands with the server as the caller.
+func (s *Server) Connect(ctx context.Context, caller service.Caller) (*Client, error) {
+	c, err := client.NewInProcessClient(s.endpointOf(caller, nil).mcp)
 	if err == nil {
 		err = c.Start(ctx)
 	}
 	if err == nil {
-		_, err = c.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "erpclerk demo", Version: version}}})
+		_, err = c.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "erpclerk demo", Version: s.version}}})
 	}
 	return &Client{c}, err
 }

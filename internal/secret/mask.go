@@ -1,4 +1,4 @@
-// Package secret keeps passwords and tokens out of what erpclerk says and stores. It imports nothing of the product.
+// Package secret keeps passwords and tokens out of what erpclerk says and stores. It masks them, and seals those that it keeps.
 package secret
 
 import (
@@ -16,28 +16,37 @@ const Mask = "••••••"
 
 // Masker hides the secrets that it has been told. The zero value is ready, and safe for concurrent use.
 type Masker struct {
-	mu       sync.RWMutex
-	forms    []string
-	replacer *strings.Replacer
+	mu sync.RWMutex
+	// Passing secrets are kept apart, so that a month of logins cannot push a password out.
+	lasting, passing []string
+	replacer         *strings.Replacer
 }
 
-// maxForms bounds what a long-running server remembers of passwords that callers typed.
-const maxForms = 3000
+// maxKept bounds what a long-running server remembers of each kind.
+const maxKept = 1000
 
 // Add makes a secret known. One that is short, or only digits, cannot be told from a quantity or an order number,
 // and hiding it would alter those. It is still never read out of a password field or a URL.
-func (m *Masker) Add(secret string) {
+func (m *Masker) Add(secret string) { m.add(&m.lasting, secret) }
+
+// AddPassing is Add for a secret that is soon replaced, such as a session's cookie.
+func (m *Masker) AddPassing(secret string) { m.add(&m.passing, secret) }
+
+func (m *Masker) add(kept *[]string, secret string) {
 	if len(secret) < 6 || !strings.ContainsFunc(secret, func(char rune) bool { return !unicode.IsDigit(char) }) {
 		return
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if slices.Contains(m.forms, secret) {
+	if slices.Contains(*kept, secret) {
 		return
 	}
-	m.forms = append(m.forms[max(0, len(m.forms)-maxForms):], secret, url.QueryEscape(secret), inJSON(secret, true), inJSON(secret, false))
-	var pairs []string
-	for _, form := range slices.SortedFunc(slices.Values(m.forms), func(a, b string) int { return len(b) - len(a) }) {
+	*kept = append((*kept)[max(0, len(*kept)-maxKept):], secret)
+	var forms, pairs []string
+	for _, known := range slices.Concat(m.lasting, m.passing) {
+		forms = append(forms, slices.Compact([]string{known, url.QueryEscape(known), inJSON(known, true), inJSON(known, false)})...)
+	}
+	for _, form := range slices.SortedFunc(slices.Values(forms), func(a, b string) int { return len(b) - len(a) }) {
 		pairs = append(pairs, form, Mask)
 	}
 	m.replacer = strings.NewReplacer(pairs...)
@@ -78,7 +87,14 @@ func (m *Masker) HideJSON(text []byte) []byte {
 
 var secretParameter = regexp.MustCompile(`(?i)([?&;#][\w.-]*(?:pass|pwd|token|secret|ticket|session|sid|key)[\w.-]*=)[^&;#]+`)
 
-// HideInURL masks the parameters whose names say that they hold a secret.
+var secretName = regexp.MustCompile(`(?i)pass(word|wd|phrase|code|wort)|^pass$|pwd|secret|token|api_?key|^pin$|密码|口令`)
+
+// IsName reports whether a caption or a name says that its value is a secret.
+func IsName(name string) bool { return secretName.MatchString(name) }
+
+var userInfo = regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`)
+
+// HideInURL masks a password before the host, and the parameters whose names say that they hold a secret.
 func HideInURL(address string) string {
-	return secretParameter.ReplaceAllString(address, "${1}"+Mask)
+	return secretParameter.ReplaceAllString(userInfo.ReplaceAllString(address, "${1}"+Mask+"@"), "${1}"+Mask)
 }

@@ -7,63 +7,73 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"go.uber.org/zap"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
-	"github.com/erpclerk/erpclerk/internal/value"
 )
 
 // MaxArguments is the limit for the JSON of one call.
 const MaxArguments = 4 << 20
 
-// Tools lists what the caller may call.
-func (s *Service) Tools(Caller) []*Tool { return s.tools }
+// MaxNesting is the limit for how deep the JSON of one call goes.
+const MaxNesting = 64
+
+// Tools lists all tools. May tells which of them a caller may call.
+func (s *Service) Tools() []*Tool { return s.catalog.Load().tools }
+
+// May reports whether the caller may call the tool.
+func (s *Service) May(caller Caller, name string) bool {
+	tool := s.catalog.Load().byName[name]
+	return tool != nil && tool.allows(caller.Role)
+}
 
 // Call runs a tool. Every failure is a reply.
-func (s *Service) Call(ctx context.Context, caller Caller, name string, arguments json.RawMessage) (reply Reply) {
-	start := time.Now()
-	defer func() {
-		if problem := recover(); problem != nil {
-			s.log.Error("panic", zap.Any("problem", problem), zap.ByteString("stack", debug.Stack()))
-			reply = failed(fault.New(fault.Internal, "%v", problem).WithWritten(fault.Unknown))
+func (s *Service) Call(ctx context.Context, caller Caller, name string, arguments json.RawMessage) Reply {
+	return s.pass(ctx, caller, name, arguments, func(ctx context.Context) Reply {
+		tool := s.catalog.Load().byName[name]
+		switch {
+		case tool == nil:
+			return failed(fault.New(fault.NotFound, "there is no tool %.100q", name))
+		case !tool.allows(caller.Role):
+			return failed(caller.denied("call " + name))
 		}
-		if reply.Data == nil {
-			reply.Data = json.RawMessage("{}")
+		return s.habitsOf(caller).unlessRepeated(name, arguments, func() Reply {
+			checked, err := tool.check(arguments)
+			if err != nil {
+				return failed(err)
+			}
+			return tool.handle(ctx, caller, checked)
+		})
+	})
+}
+
+// TooDeep reports whether a JSON text nests deeper than the limit. It reads nothing into memory.
+func TooDeep(text []byte) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(text) && depth <= MaxNesting; i++ {
+		switch char := text[i]; {
+		case char == '"':
+			quoted = !quoted
+		case quoted && char == '\\':
+			i++
+		case !quoted && (char == '{' || char == '['):
+			depth++
+		case !quoted && (char == '}' || char == ']'):
+			depth--
 		}
-		reply.Text, reply.Data = s.secrets.Hide(reply.Text), s.secrets.HideJSON(reply.Data)
-		outcome := "ok"
-		if reply.Err != nil {
-			outcome = string(reply.Err.Code)
-		}
-		s.log.Debug("call", zap.String("caller", caller.Name), zap.String("tool", name), zap.String("outcome", outcome), zap.Duration("took", time.Since(start)))
-	}()
-	ctx, leave, err := s.enter(ctx)
-	if err != nil {
-		return failed(err)
 	}
-	defer leave()
-	var names []string
-	for _, tool := range s.Tools(caller) {
-		if names = append(names, tool.Name); tool.Name != name {
-			continue
-		}
-		if arguments, err = tool.check(arguments); err != nil {
-			return failed(err)
-		}
-		return tool.handle(ctx, caller, arguments)
-	}
-	return failed(fault.New(fault.NotFound, "there is no tool %q", name).WithCandidates(value.Nearest(name, names, 3)))
+	return depth > MaxNesting
 }
 
 func (t *Tool) check(arguments json.RawMessage) (json.RawMessage, error) {
 	if len(arguments) > MaxArguments {
 		return nil, fault.New(fault.InvalidInput, "the arguments are larger than %d bytes", MaxArguments)
+	}
+	if TooDeep(arguments) {
+		return nil, fault.New(fault.InvalidInput, "the arguments are nested more than %d deep", MaxNesting)
 	}
 	if trimmed := bytes.TrimSpace(arguments); len(trimmed) == 0 || string(trimmed) == "null" {
 		arguments = json.RawMessage("{}")

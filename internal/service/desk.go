@@ -2,59 +2,92 @@ package service
 
 import (
 	"context"
-
-	"golang.org/x/sync/semaphore"
+	"fmt"
+	"time"
 
 	"github.com/erpclerk/erpclerk/actions"
+	"github.com/erpclerk/erpclerk/browser/pool"
+	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/store"
 )
+
+// helperLimit bounds the wait for a helper's context: the runs that hold the others may be waiting for helpers too.
+const helperLimit = 20 * time.Second
 
 // desk is one user's hold on a site: a context, taken when first needed, and replaced if it dies. It implements flows.Desk.
 type desk struct {
 	site   *site
-	writes func() bool // whether it is about to fill a form; nil for a tab, which says so with beginDraft
+	caller string
+	rules  actions.Rules
+	long   bool
+	writes func() bool  // whether it is about to fill a form; nil for a tab, which says so with beginDraft
+	guard  func() error // runs before each request that could store something
 	lease  *lease
-	draft  *semaphore.Weighted // held while it may fill a form
+	draft  *store.Lock // held while it may fill a form
 }
 
 // Tab returns the context's page, or a new one if that is gone.
 func (d *desk) Tab(ctx context.Context) (*actions.Tab, error) {
+	tab, err := d.tab(ctx)
+	if err != nil && d.lease != nil && !d.lease.Context().Alive() { // Chromium had ended, and nobody had noticed yet
+		tab, err = d.tab(ctx)
+	}
+	return tab, err
+}
+
+func (d *desk) tab(ctx context.Context) (*actions.Tab, error) {
 	if d.lease != nil && !d.lease.Context().Alive() {
 		d.leave(false)
 	}
 	if d.lease == nil {
-		var err error
-		if d.lease, err = d.site.pool.Acquire(ctx); err != nil {
+		accounts, err := d.site.accountsOf(d.caller)
+		if err == nil {
+			d.lease, err = d.site.pool.Acquire(ctx, pool.Want{Accounts: accounts, Long: d.long})
+		}
+		if err == nil {
+			err = d.site.setCredentials(ctx, d.lease)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	if d.writes != nil && d.writes() && d.draft == nil && d.site.drafts != nil {
-		draft := d.site.drafts[d.lease.Account()]
-		if err := draft.Acquire(ctx, 1); err != nil {
-			return nil, err
-		}
-		d.draft = draft
-	}
-	kept := d.lease.Kept()
-	if *kept == nil || !(*kept).Alive() {
-		dropTab(d.lease)
-		var err error
-		if *kept, err = d.site.newTab(ctx, d.lease); err != nil {
+	if d.writes != nil && d.writes() {
+		if err := d.beginDraft(ctx, false); err != nil {
 			return nil, err
 		}
 	}
-	(*kept).SetHome(d.site.homeOf(d.lease))
-	return *kept, nil
+	if d.lease.Adopted() {
+		if err := d.site.visit(ctx, d.lease); err != nil {
+			return nil, fault.From(err).WithWritten(fault.No)
+		}
+	}
+	tab, err := d.site.tabOf(ctx, d.lease)
+	if err == nil {
+		d.lease.Context().Guard(d.guard)
+		d.serve(tab)
+	}
+	return tab, err
+}
+
+func (d *desk) serve(tab *actions.Tab) {
+	tab.Serve(d.site.Site, d.rules, d.site.service.foldersOf(d.caller))
 }
 
 // SideTab implements flows.Desk.
-func (d *desk) SideTab(ctx context.Context) (*actions.Tab, error) { return d.site.newTab(ctx, d.lease) }
+func (d *desk) SideTab(ctx context.Context) (*actions.Tab, error) {
+	tab, err := d.site.newTab(ctx, d.lease)
+	if err == nil {
+		d.serve(tab)
+	}
+	return tab, err
+}
 
 // Recover implements flows.Desk.
 func (d *desk) Recover(ctx context.Context, cause error) (*actions.Tab, error) {
 	if d.lease != nil && d.lease.Context().Alive() {
 		dropTab(d.lease)
-		if fault.Is(cause, fault.LoggedOut) {
+		if fault.Is(cause, fault.LoggedOut) && d.site.LogsIn() {
 			if err := d.lease.LogInAgain(ctx); err != nil {
 				d.leave(false)
 				return nil, err
@@ -64,23 +97,47 @@ func (d *desk) Recover(ctx context.Context, cause error) (*actions.Tab, error) {
 	return d.Tab(ctx)
 }
 
-// beginDraft takes the right to fill a form, without waiting: its holder may be this same caller's other tab.
-func (d *desk) beginDraft() error {
-	if d.draft != nil || d.site.drafts == nil {
+// Helper implements flows.Desk.
+func (d *desk) Helper(ctx context.Context) (flows.Desk, func(clean bool)) {
+	now, cancel := context.WithCancel(ctx)
+	cancel()
+	leave, err := d.site.reads.Enter(now, d.caller)
+	if err != nil {
+		return nil, nil
+	}
+	helper := &desk{site: d.site, caller: d.caller, rules: d.rules}
+	done := func(clean bool) {
+		helper.leave(clean)
+		leave()
+	}
+	patient, cancel := context.WithTimeout(ctx, helperLimit)
+	defer cancel()
+	if _, busy := d.site.pool.Counts(); busy < d.site.Contexts && d.site.LogsIn() {
+		if _, err := helper.Tab(patient); err == nil {
+			return helper, done
+		}
+	}
+	done(false)
+	return nil, nil
+}
+
+// beginDraft takes the right to fill a form, where contexts share a session that keeps the draft.
+// A tab does not wait for it: its holder may be the same caller's other tab.
+func (d *desk) beginDraft(ctx context.Context, now bool) (err error) {
+	if d.draft != nil || !d.site.LogsIn() || d.site.Stateless || d.site.SeparateLogins {
 		return nil
 	}
-	draft := d.site.drafts[d.lease.Account()]
-	if !draft.TryAcquire(1) {
-		return fault.New(fault.Busy, "another tab or run is filling a form with this login, and the site keeps one draft for each").
+	name := fmt.Sprintf("draft %s %s", d.site.scope, d.site.Accounts[d.lease.Account()].User)
+	if d.draft, err = d.site.service.store.Lock(ctx, store.Share{Name: name, Weight: 1, Limit: 1, Now: now}); fault.Is(err, fault.Busy) {
+		return fault.New(fault.Busy, "another tab or run is filling a form with this login, and the site keeps one draft for each").WithRetry(time.Second).
 			WithHint("Finish or close that one. If the site keeps the draft in the page, say stateless: true in its file.")
 	}
-	d.draft = draft
-	return nil
+	return err
 }
 
 func (d *desk) endDraft() {
 	if d.draft != nil {
-		d.draft.Release(1)
+		d.draft.Release()
 		d.draft = nil
 	}
 }
@@ -97,7 +154,7 @@ func (d *desk) leave(clean bool) {
 		dropTab(held)
 	}
 	// A login that a caller made by hand is not for the next caller.
-	if d.site.library.Login == nil || !held.Context().Alive() || held.Home().Address == "" {
+	if !d.site.LogsIn() || !held.Context().Alive() || held.Home().Address == "" {
 		dropTab(held)
 		held.Discard()
 		return

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/erpclerk/erpclerk/flows"
+	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/value"
 )
@@ -22,51 +24,68 @@ type siteFlow struct {
 	site *site
 }
 
-func (s *Service) flowsOf(siteName string) ([]siteFlow, error) {
-	names := s.siteNames()
-	if siteName != "" {
-		if _, err := s.site(siteName); err != nil {
-			return nil, err
-		}
-		names = []string{siteName}
-	}
-	var all []siteFlow
-	for _, name := range names {
-		library := s.sites[name].library
-		for _, flow := range slices.Sorted(maps.Keys(library.Flows)) {
-			all = append(all, siteFlow{library.Flows[flow], s.sites[name]})
-		}
-	}
-	return all, nil
+func (f siteFlow) allows(role *access.Role) bool {
+	return role.AllowsSite(f.site.Name) && role.AllowsFlow(f.Name, f.ReadOnly)
 }
 
-func (s *Service) findFlow(siteName, name string) (siteFlow, error) {
-	all, err := s.flowsOf(siteName)
-	if err != nil {
-		return siteFlow{}, err
+func (s *site) flows() (all []siteFlow) {
+	for _, name := range slices.Sorted(maps.Keys(s.library.Flows)) {
+		all = append(all, siteFlow{s.library.Flows[name], s})
 	}
-	var (
-		found        []siteFlow
-		names, sites []string
-	)
-	for _, flow := range all {
-		if names = append(names, flow.Name); flow.Name == name {
-			found, sites = append(found, flow), append(sites, flow.site.Name)
+	return all
+}
+
+func (s *Service) sitesNamed(caller Caller, name string) ([]*site, error) {
+	if name == "" {
+		return s.catalog.Load().sitesOf(caller), nil
+	}
+	at, err := s.site(caller, name)
+	if err != nil {
+		return nil, err
+	}
+	return []*site{at}, nil
+}
+
+// flowsOf lists the flows that the caller may run, on one site or on all.
+func (s *Service) flowsOf(caller Caller, siteName string) (all []siteFlow, err error) {
+	sites, err := s.sitesNamed(caller, siteName)
+	for _, at := range sites {
+		all = append(all, slices.DeleteFunc(at.flows(), func(flow siteFlow) bool { return !flow.allows(caller.Role) })...)
+	}
+	return all, err
+}
+
+func (s *Service) findFlow(caller Caller, siteName, name string) (found siteFlow, _ error) {
+	sites, err := s.sitesNamed(caller, siteName)
+	if err != nil {
+		return found, err
+	}
+	var names []string
+	for _, at := range sites {
+		if flow := at.library.Flows[name]; flow != nil {
+			found, names = siteFlow{flow, at}, append(names, at.Name)
 		}
 	}
-	switch len(found) {
-	case 0:
-		return siteFlow{}, fault.New(fault.NotFound, "there is no flow %q", name).WithCandidates(value.Nearest(name, names, 10))
-	case 1:
-		return found[0], nil
+	switch {
+	case len(names) > 1:
+		return found, fault.New(fault.Ambiguous, "%d sites have a flow %s", len(names), name).WithCandidates(names[:min(len(names), 50)]).WithHint("Name one with site.")
+	case len(names) == 1 && !found.allows(caller.Role):
+		return found, caller.denied("run " + name)
+	case len(names) == 1:
+		return found, nil
 	}
-	return siteFlow{}, fault.New(fault.Ambiguous, "%d sites have a flow %s", len(found), name).WithCandidates(sites).WithHint("Name one with site.")
+	all, _ := s.flowsOf(caller, siteName) // the site has been found
+	for _, flow := range all {
+		names = append(names, flow.Name)
+	}
+	return found, fault.New(fault.NotFound, "there is no flow %.100q", name).WithCandidates(value.Nearest(fmt.Sprintf("%.100s", name), names, 10))
 }
 
 // Flow returns a flow, and the encoding that its site names for CSV files, to a caller that prepares its input.
-func (s *Service) Flow(_ Caller, siteName, name string) (flow *flows.Flow, encoding string, err error) {
-	found, err := s.findFlow(siteName, name)
+func (s *Service) Flow(caller Caller, siteName, name string) (flow *flows.Flow, encoding string, err error) {
+	found, err := s.findFlow(caller, siteName, name)
 	if err != nil {
+		s.Refuse(caller.Name, "run_flow", json.RawMessage(encode(RunRequest{Flow: name, Site: siteName})), fault.From(err).Code)
 		return nil, "", err
 	}
 	return found.Flow, found.site.Encoding, nil
@@ -86,25 +105,32 @@ type flowSummary struct {
 	Schema      *jsonschema.Schema `json:"input_schema,omitempty"`
 }
 
-func (s *Service) listFlows(_ context.Context, _ Caller, in listFlowsArguments) Reply {
-	all, err := s.flowsOf(in.Site)
+func (f siteFlow) summary(withSchema bool) flowSummary {
+	schema := f.Inputs.Schema()
+	summary := flowSummary{Name: f.Name, Site: f.site.Name, Description: f.Description, ReadOnly: f.ReadOnly, Inputs: append([]string{}, schema.PropertyOrder...)}
+	if withSchema {
+		summary.Schema = schema
+	}
+	return summary
+}
+
+func (s *Service) listFlows(_ context.Context, caller Caller, in listFlowsArguments) Reply {
+	all, err := s.flowsOf(caller, in.Site)
 	if in.Flow != "" && err == nil {
 		all = make([]siteFlow, 1)
-		all[0], err = s.findFlow(in.Site, in.Flow)
+		all[0], err = s.findFlow(caller, in.Site, in.Flow)
 	}
 	if err != nil {
 		return failed(err)
 	}
 	summaries, lines := []flowSummary{}, []string{}
 	for _, flow := range all {
-		schema := flow.Inputs.Schema()
-		summary := flowSummary{Name: flow.Name, Site: flow.site.Name, Description: flow.Description, ReadOnly: flow.ReadOnly, Inputs: append([]string{}, schema.PropertyOrder...)}
+		summary := flow.summary(in.Flow != "")
 		effect := map[bool]string{true: "reads", false: "writes"}[flow.ReadOnly]
 		lines = append(lines, fmt.Sprintf("%s(%s) on %s, %s: %s", flow.Name, strings.Join(summary.Inputs, ", "), flow.site.Name, effect, flow.Description))
-		if in.Flow != "" {
-			summary.Schema, lines = schema, append(lines, encode(schema))
+		if summaries = append(summaries, summary); summary.Schema != nil {
+			lines = append(lines, encode(summary.Schema))
 		}
-		summaries = append(summaries, summary)
 	}
 	if len(lines) == 0 {
 		lines = append(lines, "There are no flows. Work the pages with navigate.")
@@ -113,18 +139,24 @@ func (s *Service) listFlows(_ context.Context, _ Caller, in listFlowsArguments) 
 }
 
 func (s *Service) runFlowTool(ctx context.Context, caller Caller, request RunRequest) Reply {
-	return runReply(s.Run(ctx, caller, request))
+	run, err := s.run(ctx, caller, request)
+	return runReply(caller, run, err)
 }
 
 func (s *Service) getRunTool(ctx context.Context, caller Caller, query RunQuery) Reply {
-	return runReply(s.GetRun(ctx, caller, query))
+	run, err := s.getRun(ctx, caller, query)
+	return runReply(caller, run, err)
 }
 
-func runReply(run *Run, err error) Reply {
+func runReply(caller Caller, run *Run, err error) Reply {
 	if err != nil {
-		return failed(err)
+		return refusal(err)
 	}
-	return Reply{Text: run.Text(), Data: json.RawMessage(encode(run)), Err: run.Error, PNG: run.preview}
+	reply := Reply{Text: run.text(caller.Asks), Data: json.RawMessage(encode(run)), Err: run.Error, run: run.ID, status: run.Status}
+	if run.Status == flows.Previewed {
+		reply.PNG, _ = os.ReadFile(run.Screenshot) // the path is in the result either way
+	}
+	return reply
 }
 
 // runSchema fits errors too: the official client checks those against it.
@@ -136,8 +168,12 @@ func runSchema() *jsonschema.Schema {
 
 var notInToolNames = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
-func (s *Service) flowTools() []*Tool {
-	all, _ := s.flowsOf("") // it fails only for a site's name
+func (s *Service) flowTools(known *catalog) []*Tool {
+	var all []siteFlow
+	for _, name := range known.names {
+		all = append(all, known.sites[name].flows()...)
+	}
+	shared := schemaOf[RunRequest]()
 	all = slices.DeleteFunc(all, func(flow siteFlow) bool { return !flow.Publish })
 	count := map[string]int{}
 	for _, flow := range all {
@@ -145,13 +181,12 @@ func (s *Service) flowTools() []*Tool {
 	}
 	var tools []*Tool
 	for _, flow := range all {
-		tool := &Tool{Name: flow.Name, Description: flow.Description, Input: flow.Inputs.Schema(), Output: runSchema(), checksItself: true}
+		tool := &Tool{Name: flow.Name, Description: flow.Description, Input: flow.Inputs.Schema(), Output: runSchema(), allows: flow.allows, checksItself: true}
 		if count[flow.Name] > 1 {
 			tool.Name = notInToolNames.ReplaceAllString(flow.site.Name, "_") + "_" + flow.Name
 		}
 		if !flow.ReadOnly {
 			tool.Effect = MayStore
-			shared := schemaOf[RunRequest]()
 			for _, name := range []string{"request_id", "dry_run"} {
 				tool.Input.Properties[name], tool.Input.PropertyOrder = shared.Properties[name], append(tool.Input.PropertyOrder, name)
 			}

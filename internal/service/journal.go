@@ -3,6 +3,9 @@ package service
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -21,15 +24,27 @@ const (
 // journal implements flows.Journal for one run.
 type journal struct {
 	service *Service
+	site    *site
 	run     *store.Run
+	claim   *heldClaim
+	locks   func() []*store.Lock // that the commit needs; nil ones do not count
 }
 
-func (j journal) Committing(ctx context.Context, progress flows.Progress) error {
-	encoded := string(j.service.secrets.HideJSON([]byte(encode(progress))))
-	if err := j.service.store.Committing(ctx, j.run, encoded); err != nil {
+func (j *journal) Committing(ctx context.Context, progress flows.Progress) error {
+	if slices.ContainsFunc(j.locks(), func(lock *store.Lock) bool { return lock != nil && !lock.Held() }) {
+		return fault.New(fault.Unavailable, "the run lost its turn to write, since the store was away or the process was paused")
+	}
+	s, run := j.service, j.run
+	facts := encode(map[string]any{"site": run.Site, "flow": run.Flow, "commit": progress.Commits[len(progress.Commits)-1].Name, "figures": progress.Figures, "approved_by": approvalOf(run).By})
+	if err := s.audit.now(ctx, entry{caller: run.Caller, tool: "commit", arguments: json.RawMessage(facts), outcome: "sending", run: run.ID, plain: true}); err != nil {
 		return err
 	}
-	j.run.Progress = encoded
+	j.site.dropCached(ctx)
+	encoded := string(s.secrets.HideJSON([]byte(encode(progress))))
+	if err := s.store.Committing(ctx, run, encoded); err != nil {
+		return err
+	}
+	run.Progress = encoded
 	return nil
 }
 
@@ -41,51 +56,64 @@ func progressOf(run *store.Run) (progress flows.Progress) {
 // claim enters the run in the journal. If the same request was made before, it returns that run instead, once
 // it has ended or the caller's patience has.
 func (s *Service) claim(ctx context.Context, caller Caller, run *store.Run, hold store.KeyHold) (*store.Run, error) {
-	if len(run.RequestID) > maxRequestID {
-		return nil, fault.New(fault.InvalidInput, "request_id is longer than %d bytes", maxRequestID)
+	if len(run.RequestID) > maxRequestID || strings.ContainsRune(run.RequestID+run.Key, 0) {
+		return nil, fault.New(fault.InvalidInput, "request_id is longer than %d bytes, or it or the key holds a zero byte", maxRequestID)
 	}
-	run.Input = string(s.secrets.HideJSON([]byte(run.Input)))
 	for {
 		holder, err := s.store.Claim(ctx, run, hold)
 		if holder == nil || err != nil {
 			return nil, err
 		}
 		if holder.Caller != run.Caller || holder.RequestID != run.RequestID {
-			failure := s.keyTaken(ctx, caller, holder)
-			return nil, failure.WithHolder(holder.ID, holder.Status)
+			return nil, s.keyTaken(ctx, caller, holder)
 		}
 		if holder.Flow != run.Flow || holder.Input != run.Input {
-			return nil, fault.New(fault.Conflict, "the request id %s was used for other input, in run %s (%s)", run.RequestID, holder.ID, holder.Status).
-				WithHint("Nothing was entered now. A new record needs a new id; to retry, send the same input.").WithHolder(holder.ID, holder.Status)
+			status := viewOf(holder).Status
+			return nil, fault.New(fault.Conflict, "the request id %s was used for other input, in run %s (%s)", run.RequestID, holder.ID, status).
+				WithHint("Nothing was entered now. A new record needs a new id; to retry, send the same input.").WithHolder(holder.ID, string(status))
 		}
-		if holder, err = s.follow(ctx, caller, holder); err != nil || holder.Status != string(flows.Failed) {
+		waited := holder.Status
+		if holder, err = s.follow(ctx, caller, holder); err != nil || holder.Status != string(flows.Failed) || waited == store.Queued {
 			return holder, err
 		}
 		// A run that failed binds nothing, so this call has its own turn.
 	}
 }
 
+// keyTaken says no more of another caller's run than that it is in the way.
 func (s *Service) keyTaken(ctx context.Context, caller Caller, holder *store.Run) *fault.Error {
-	if holder.Status == string(flows.Running) {
-		return fault.New(fault.Busy, "run %s is entering the same record (%s)", holder.ID, holder.Key).WithHint("Follow it with get_run.")
+	other := s.viewFor(caller, s.lookAgain(ctx, caller, holder))
+	name := "run " + other.ID
+	if holder.Caller != caller.Name && !caller.oversees(holder.Site) {
+		name, other.ID, other.Output = "another caller's run", "", nil
 	}
-	other := s.lookAgain(ctx, caller, holder)
-	holder.Status = string(other.Status)
-	if other.Status == flows.Succeeded {
-		return fault.New(fault.Conflict, "run %s has entered this record (%s): %s", holder.ID, holder.Key, encode(other.Output)).WithHint("Nothing was entered now.")
+	var failure *fault.Error
+	switch other.Status {
+	case flows.Running:
+		failure = fault.New(fault.Busy, "%s is entering the same record (%s)", name, holder.Key).WithRetry(time.Second).WithHint("Follow it with get_run.")
+	case flows.Succeeded:
+		failure = fault.New(fault.Conflict, "%s has entered this record (%s): %s", name, holder.Key, encode(other.Output)).WithHint("Nothing was entered now.")
+	case flows.Awaiting:
+		failure = fault.New(fault.Conflict, "%s for the same record (%s) awaits approval", name, holder.Key).WithHint("Nothing was entered now. To change the record, cancel that run first.")
+	default:
+		failure = fault.New(fault.Conflict, "%s for the same record (%s) is %s", name, holder.Key, other.Status).
+			WithHint("Nothing was entered now. Look in the ERP, then resolve that run with: erpclerk runs resolve %s", other.ID)
 	}
-	return fault.New(fault.Conflict, "run %s for the same record (%s) is %s", holder.ID, holder.Key, other.Status).
-		WithHint("Nothing was entered now. Look in the ERP, then resolve that run with: erpclerk runs resolve %s", holder.ID)
+	return failure.WithHolder(other.ID, string(other.Status))
 }
 
-// follow waits until a run has ended, or patience has, and returns it as it stands then.
+// follow waits until a run has ended, or patience has, and returns it as it stands then. One that has been approved,
+// and that nobody has taken yet, it starts.
 func (s *Service) follow(ctx context.Context, caller Caller, run *store.Run) (*store.Run, error) {
 	patience := caller.patience()
-	for run.Status == string(flows.Running) {
+	for viewOf(run).Status == flows.Running {
 		var (
 			done <-chan struct{}
 			tick <-chan time.Time
 		)
+		if run.Status == store.Queued && !run.Enqueued {
+			_, _ = s.take(ctx, new(*run)) // if this process cannot, another may
+		}
 		if active, ours := s.running.Load(run.ID); ours {
 			done = active.(*activeRun).done
 		} else {
@@ -99,20 +127,36 @@ func (s *Service) follow(ctx context.Context, caller Caller, run *store.Run) (*s
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
-		runs, err := s.store.Runs(ctx, store.Filter{ID: run.ID})
-		if err != nil || runs == nil {
-			return run, err
+		if runs, err := s.store.Runs(ctx, store.Filter{ID: run.ID}); runs != nil {
+			run = &runs[0]
+		} else if err == nil {
+			break
 		}
-		run = &runs[0]
 	}
 	return run, nil
 }
 
-// hold renews a claim until release is called. The context ends if the claim is lost or the run is cancelled.
-func (s *Service) hold(ctx context.Context, run *store.Run) (_ context.Context, release func()) {
+// heldClaim is a claim that is being renewed.
+type heldClaim struct {
+	renewed atomic.Pointer[time.Time]
+	release func()
+}
+
+// check fails from a moment before the claim lapses. It is asked as each request leaves, so a process that is paused
+// between its record of a commit and the commit itself does not send it late.
+func (c *heldClaim) check() error {
+	if time.Since(*c.renewed.Load()) > store.Lease-time.Second {
+		return fault.New(fault.Unavailable, "the run's claim lapsed, since the store was away or the process was paused")
+	}
+	return nil
+}
+
+// hold renews a claim until it is released. The context ends if the claim is lost or the run is cancelled.
+func (s *Service) hold(ctx context.Context, run *store.Run) (context.Context, *heldClaim) {
 	ctx, cancel := context.WithCancel(ctx)
 	released, stopped := make(chan struct{}), make(chan struct{})
-	claim := &store.Run{ID: run.ID, Fence: run.Fence}
+	claim, held := &store.Run{ID: run.ID, Fence: run.Fence}, &heldClaim{}
+	held.renewed.Store(new(time.Now()))
 	go func() {
 		defer close(stopped)
 		tick := time.NewTicker(store.Lease / 5)
@@ -122,35 +166,44 @@ func (s *Service) hold(ctx context.Context, run *store.Run) (_ context.Context, 
 			case <-released:
 				return
 			case <-tick.C:
-				if held, err := s.store.Renew(context.WithoutCancel(ctx), claim); err == nil && !held {
+				asked := time.Now()
+				if kept, err := s.store.Renew(context.WithoutCancel(ctx), claim); kept {
+					held.renewed.Store(&asked)
+				} else if err == nil {
 					cancel()
 				}
 			}
 		}
 	}()
-	return ctx, func() {
+	held.release = func() {
 		close(released)
 		<-stopped
 		cancel()
 	}
+	return ctx, held
 }
 
-// finish records an outcome, without its secrets, and returns the run as callers see it.
-func (s *Service) finish(ctx context.Context, run *store.Run, outcome flows.Outcome) *Run {
+// finish records an outcome, without its secrets, and returns the run with it.
+func (s *Service) finish(ctx context.Context, run *store.Run, outcome flows.Outcome) *store.Run {
 	ctx = context.WithoutCancel(ctx)
 	ended := *run
 	ended.Status, ended.Result = string(outcome.Status), string(s.secrets.HideJSON([]byte(encode(outcome))))
-	recorded, err := s.store.Finish(ctx, run, ended.Status, ended.Result)
-	if err == nil && !recorded {
-		// The claim lapsed, or another call looked too. What is certain replaces what is not.
+	recorded, err := s.store.Finish(ctx, &ended, approvalOf(run).Lasts)
+	// The claim lapsed, or another call looked too. What is certain replaces what is not, if it is of the same commit:
+	// a run that had sent nothing may have been taken over.
+	if err == nil && !recorded && run.Progress != "" && outcome.Status != flows.Unknown {
 		var runs []store.Run
-		if runs, err = s.store.Runs(ctx, store.Filter{ID: run.ID}); runs != nil && runs[0].Status == string(flows.Unknown) && outcome.Status != flows.Unknown {
-			_, err = s.store.Finish(ctx, &runs[0], ended.Status, ended.Result)
+		if runs, err = s.store.Runs(ctx, store.Filter{ID: run.ID}); runs != nil && runs[0].Status == string(flows.Unknown) {
+			ended.Fence = runs[0].Fence
+			_, err = s.store.Finish(ctx, &ended, 0)
 		}
 	}
 	if err != nil {
 		s.log.Error("the outcome was not recorded, so the journal will show the run as interrupted", zap.String("run", run.ID), zap.Error(err))
 	}
+	if run.Binds {
+		s.audit.add(entry{caller: run.Caller, tool: "run_end", outcome: ended.Status, run: run.ID, at: time.Now()})
+	}
 	s.log.Debug("run", zap.String("run", run.ID), zap.String("flow", run.Flow), zap.String("status", ended.Status))
-	return viewOf(&ended)
+	return &ended
 }

@@ -2,15 +2,12 @@ package service
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"strings"
+	"errors"
+	"sync"
 
 	"github.com/erpclerk/erpclerk/actions"
-	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
-	"github.com/erpclerk/erpclerk/internal/store"
 )
 
 // pageOptions are the arguments that page tools share.
@@ -20,51 +17,139 @@ type pageOptions struct {
 	RequestID string `json:"request_id"`
 }
 
-// onTab runs an action under its tab's lock.
-func (s *Service) onTab(ctx context.Context, caller Caller, options pageOptions, action actions.Action) Reply {
-	var at *site
+// takeTab returns the tab that a call means, locked. Opens says that the call may open one.
+func (s *Service) takeTab(ctx context.Context, caller Caller, options pageOptions, opens bool) (t *tab, err error) {
+	var (
+		at   *site
+		only func() (*site, error)
+	)
 	if options.Site != "" {
-		var err error
-		if at, err = s.site(options.Site); err != nil {
-			return failed(err)
+		if at, err = s.site(caller, options.Site); err != nil {
+			return nil, err
 		}
 	}
-	t, err := s.tabs.pick(caller.Name, options.Tab, at, func() (*site, error) { return s.site("") })
-	if err == nil {
+	if opens {
+		only = func() (*site, error) { return s.site(caller, "") }
+	}
+	if caller.Remote && options.Tab == "" { // several agents may share a token
+		return nil, fault.New(fault.InvalidInput, "tab is missing").WithHint("Give the tab that navigate returned.")
+	}
+	if t, err = s.tabs.pick(caller.Name, options.Tab, at, only); err == nil {
 		err = t.take(ctx)
 	}
+	return t, err
+}
+
+// onTab runs an action under its tab's lock.
+func (s *Service) onTab(ctx context.Context, caller Caller, tool string, options pageOptions, action actions.Action) Reply {
+	if _, navigates := action.(actions.Navigate); navigates && caller.Remote && options.Tab == "" {
+		options.Tab = newTab
+	}
+	t, err := s.takeTab(ctx, caller, options, true)
 	if err != nil {
 		return failed(err)
 	}
 	defer t.lock.Release(1)
+	isNew := t.page == nil
+	// A tab keeps its context, but what it may do follows the site's files as they are now.
+	now, err := s.site(caller, t.site.Name)
+	if err == nil {
+		err = s.tabs.seat(ctx, t)
+	}
 	var reply Reply
-	if options.RequestID == "" {
-		reply = s.act(ctx, t, action)
-	} else {
+	if err == nil {
+		t.desk.rules = now.tabRules(caller.Role)
+		err = now.confirmedPress(caller, action, options.RequestID)
+	}
+	switch {
+	case err != nil:
+		reply = refusal(err)
+	case options.RequestID == "":
+		reply = s.act(ctx, caller, tool, t, action)
+	default:
 		reply = s.actOnce(ctx, caller, options.RequestID, t, action)
 	}
-	if t.page == nil { // it never got a context
+	if t.page == nil || isNew && caller.Remote && reply.Err != nil { // the caller would not know to close it
 		s.tabs.close(t)
 		return reply
 	}
-	if _, isPage := reply.result.(*actions.Page); isPage || options.Tab == newTab {
+	if _, isPage := reply.result.(*actions.Page); isPage && caller.Asks || options.Tab == newTab {
 		reply.Text = "tab " + t.handle + "\n" + reply.Text
 	}
 	return reply.with("tab", t.handle)
 }
 
-func (s *Service) act(ctx context.Context, t *tab, action actions.Action) Reply {
+// refusal is failed, for an error that may be a question.
+func refusal(err error) Reply {
+	var asked question
+	if errors.As(err, &asked) {
+		return Reply{Question: string(asked)}
+	}
+	return failed(err)
+}
+
+// act runs an action that has no request id. What a press sends is audited before it leaves.
+func (s *Service) act(ctx context.Context, caller Caller, tool string, t *tab, action actions.Action) Reply {
+	kind := onPage
+	t.desk.guard = nil
+	switch action.(type) {
+	case actions.Navigate:
+		kind = reading
+	case actions.Click, actions.PressKey, actions.AnswerDialog:
+		t.desk.guard = sync.OnceValue(func() error {
+			facts := encode(map[string]any{"site": t.site.Name, "tool": tool, "press": action})
+			return s.audit.now(context.WithoutCancel(ctx), entry{caller: caller.Name, tool: "send", arguments: json.RawMessage(facts), outcome: "sending"})
+		})
+		if held := t.desk.lease; held != nil && held.Context().Unwatched() {
+			if err := t.desk.guard(); err != nil {
+				return failed(err)
+			}
+		}
+	}
+	pass, err := t.site.admit(ctx, caller.Name, kind)
+	if err != nil {
+		return failed(err)
+	}
+	result, err := t.do(ctx, action)
+	pass.leave(err)
+	if now := s.catalog.Load().sites[t.site.Name]; now != nil && t.desk.guard != nil && t.page != nil && t.page.Sent() {
+		now.dropCached(ctx)
+	}
+	return replyOf(caller, result, err)
+}
+
+func (t *tab) do(ctx context.Context, action actions.Action) (actions.Result, error) {
+	unseen := t.page == nil || t.lost != nil
+	result, err := t.attempt(ctx, action)
+	// A tab that has shown nothing yet has nothing to lose by a login that had ended, or a page that had.
+	lostUnseen := fault.Is(err, fault.LoggedOut) && t.lost != nil && unseen
+	if _, navigates := action.(actions.Navigate); lostUnseen || navigates && fault.Is(err, fault.Unavailable) && fault.From(err).Written == fault.No && t.page != nil && !t.page.Alive() {
+		if unseen {
+			t.page = nil
+		}
+		result, err = t.attempt(ctx, action)
+	}
+	if err == nil {
+		t.trace = append(t.trace[max(0, len(t.trace)-maxTrace):], t.page.Steps(action, result)...)
+	}
+	if t.desk.lease != nil {
+		t.desk.lease.Context().Guard(nil)
+	}
+	return result, err
+}
+
+func (t *tab) attempt(ctx context.Context, action actions.Action) (result actions.Result, err error) {
 	lostPage := t.page != nil
 	page, fresh, err := t.ready(ctx)
 	if err != nil {
-		return failed(err)
+		return nil, err
 	}
 	switch action.(type) {
 	case actions.Navigate:
 		t.desk.endDraft()
 		fresh = false
 	case actions.Fill, actions.FillForm:
-		err = t.desk.beginDraft()
+		err = t.desk.beginDraft(ctx, true)
 	}
 	if fresh && err == nil {
 		err = page.Restart(ctx)
@@ -73,82 +158,19 @@ func (s *Service) act(ctx context.Context, t *tab, action actions.Action) Reply 
 			err = fault.New(fault.NotFound, "the page that this tab showed is gone, and it is at the site's start now").WithHint("Nothing was changed. Start over with navigate.")
 		}
 	}
-	var result actions.Result
 	if err == nil {
 		result, err = action.Do(ctx, page)
 	}
-	if fault.Is(err, fault.LoggedOut) && t.desk.site.library.Login != nil {
+	if fault.Is(err, fault.LoggedOut) && t.site.LogsIn() {
 		t.lost = err
 	}
-	return replyOf(result, err)
-}
-
-// actOnce runs a click, a key or an answer under a request id.
-func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, t *tab, action actions.Action) Reply {
-	run := s.newRun(caller, t.desk.site, requestID)
-	run.Binds = true
-	before := func(ctx context.Context) error {
-		return journal{s, run}.Committing(ctx, flows.Progress{Commits: []flows.Commit{{Name: run.Flow, State: flows.Sent}}})
-	}
-	run.Input = encode(action)
-	switch a := action.(type) {
-	case actions.Click:
-		a.Before = before
-		run.Flow, action = "click", a
-	case actions.PressKey:
-		a.Before = before
-		run.Flow, action = "press_key", a
-	case actions.AnswerDialog:
-		a.Before = before
-		run.Flow, action = "answer_dialog", a
-		// A prompt may ask for a password. The request id salts what the journal keeps of it.
-		run.Input = encode(map[string]any{"accept": a.Accept, "text_sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(requestID+a.Answer)))})
-	}
-	holder, err := s.claim(ctx, caller, run, store.Repeatable)
-	if err != nil {
-		return failed(err)
-	}
-	if holder != nil {
-		return replay(holder)
-	}
-	ctx, release := s.hold(context.WithoutCancel(ctx), run)
-	defer release()
-	reply := s.act(context.WithoutCancel(ctx), t, action)
-	outcome := flows.Outcome{Status: flows.Succeeded, Error: reply.Err, Output: flows.Values{"text": reply.Text, "effect": reply.Data}}
-	if reply.Err != nil {
-		if outcome.Status, outcome.Output = flows.Unknown, nil; reply.Err.Written == fault.No {
-			outcome.Status = flows.Failed
-		}
-	}
-	s.finish(ctx, run, outcome)
-	return reply
-}
-
-// replay answers with what the first call of a request id got.
-func replay(run *store.Run) Reply {
-	first := viewOf(run)
-	if first.Status == flows.Running {
-		return failed(fault.New(fault.Busy, "the request %s is still running", run.RequestID).WithHint("Call again in a moment."))
-	}
-	if first.Error != nil {
-		return failed(first.Error.WithHint("This request id was used, and the action is not repeated. Look the record up, then resolve run %s with: erpclerk runs resolve", run.ID))
-	}
-	text, _ := first.Output["text"].(string)
-	effect, recorded := first.Output["effect"].(map[string]any)
-	if !recorded { // a person resolved it
-		text, effect = strings.Join(first.Messages, "\n"), map[string]any{}
-	}
-	reply := Reply{Text: "This request id was used before, so nothing was done again. Its result was:\n" + text, Data: json.RawMessage(encode(effect))}
-	return reply.with("replayed", true)
+	return result, err
 }
 
 func (s *Service) closeTab(ctx context.Context, caller Caller, handle string) Reply {
-	t, err := s.tabs.pick(caller.Name, handle, nil, nil)
-	if handle == "" && err != nil {
+	t, err := s.takeTab(ctx, caller, pageOptions{Tab: handle}, false)
+	if handle == "" && fault.Is(err, fault.NotFound) {
 		return Reply{Text: "No tab is open."}
-	}
-	if err == nil {
-		err = t.take(ctx)
 	}
 	if err != nil {
 		return failed(err)

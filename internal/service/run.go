@@ -4,15 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"os"
-	"path/filepath"
-	"runtime/debug"
-	"time"
-
-	"go.uber.org/zap"
+	"strings"
 
 	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/secret"
 	"github.com/erpclerk/erpclerk/internal/store"
 )
 
@@ -22,33 +18,34 @@ type RunRequest struct {
 	Input     map[string]any `json:"input,omitempty"`
 	RequestID string         `json:"request_id,omitempty" jsonschema:"Required to save. Make up one for each record, and use the same when you retry"`
 	DryRun    bool           `json:"dry_run,omitempty" jsonschema:"Fill the form and show what would be saved, without saving"`
+	Refresh   bool           `json:"refresh,omitempty" jsonschema:"Read anew what is cached"`
 	Site      string         `json:"site,omitempty"`
 	// DeriveID makes a missing request id from the flow's business key.
 	DeriveID bool `json:"-"`
+	// Trace keeps a screenshot of each step.
+	Trace bool `json:"-"`
 }
 
 // Run runs a flow, or answers with the earlier run of the same request. An error means that no run began.
 func (s *Service) Run(ctx context.Context, caller Caller, request RunRequest) (*Run, error) {
-	ctx, leave, err := s.enter(ctx)
+	return gated(ctx, s, caller, "run_flow", request, anybody, func(ctx context.Context) (*Run, error) { return s.run(ctx, caller, request) })
+}
+
+func (s *Service) run(ctx context.Context, caller Caller, request RunRequest) (*Run, error) {
+	flow, err := s.findFlow(caller, request.Site, request.Flow)
 	if err != nil {
 		return nil, err
 	}
-	defer leave()
-	flow, err := s.findFlow(request.Site, request.Flow)
-	if err != nil {
-		return nil, err
-	}
-	input, err := flow.Inputs.Check(request.Input)
-	if err == nil {
-		err = flow.Inputs.CheckFiles(input, s.options.Uploads)
-	}
+	input, err := s.checkInput(flow, request.Input)
 	if err != nil {
 		return nil, err
 	}
 	run := s.newRun(caller, flow.site, request.RequestID)
 	run.Flow, run.Key, run.Binds = flow.Name, flow.BusinessKey(input), !flow.ReadOnly && !request.DryRun
 	// Defaults are left out: one such as today's date must not make a retry another request.
-	run.Input = encode(flows.Canonical(flow.Inputs.Given(request.Input, input)))
+	given := encode(flows.Canonical(flow.Inputs.Given(request.Input, input)))
+	run.Input = string(s.secrets.HideJSON([]byte(given)))
+	run.Enqueued = s.options.Enqueue && run.Binds && run.Input == given // the journal keeps no secret for a worker
 	if run.Binds && run.RequestID == "" {
 		if !request.DeriveID || run.Key == "" {
 			return nil, fault.New(fault.InvalidInput, "%s saves a record, so it needs a request_id", flow.Name).
@@ -57,120 +54,133 @@ func (s *Service) Run(ctx context.Context, caller Caller, request RunRequest) (*
 		sum := sha256.Sum256([]byte(run.Key))
 		run.RequestID = flow.Name + ":" + hex.EncodeToString(sum[:10])
 	}
-	hold := store.HeldBySuccess
-	if flow.Repeats {
-		hold = store.Repeatable
-	} else if flow.HasLookup() {
-		hold = store.HeldByERP
+	if run.Binds {
+		if err := flow.site.confirmed(caller, flow.Name+" "+run.Input); err != nil {
+			return nil, err
+		}
 	}
-	holder, err := s.claim(ctx, caller, run, hold)
-	if err != nil {
+	holder, err := s.claim(ctx, caller, run, holdOf(flow.Flow))
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if holder != nil {
-		earlier := s.lookAgain(ctx, caller, holder)
+	case holder != nil:
+		earlier := s.viewFor(caller, s.lookAgain(ctx, caller, holder))
 		earlier.Replayed = true
 		return earlier, nil
+	case !run.Enqueued:
+		return s.viewFor(caller, s.await(ctx, caller, run, s.start(caller, run, flow, input, request))), nil
 	}
-	return s.await(ctx, caller, run, s.start(caller, run, flow, input, request.DryRun))
+	ended, err := s.follow(ctx, caller, run)
+	if err != nil { // as with a run of this process, a caller who hangs up cancels it
+		ctx = context.WithoutCancel(ctx)
+		if err = s.store.Cancel(ctx, run.ID); err == nil {
+			ended, err = s.follow(ctx, caller, run)
+		}
+	}
+	if err != nil {
+		ended = run
+	}
+	return s.viewFor(caller, ended), nil
+}
+
+func holdOf(flow *flows.Flow) store.KeyHold {
+	switch {
+	case flow.Repeats:
+		return store.Repeatable
+	case flow.HasLookup():
+		return store.HeldByERP
+	}
+	return store.HeldBySuccess
+}
+
+func (s *Service) checkInput(flow siteFlow, given map[string]any) (flows.Values, error) {
+	for name, held := range given {
+		if text, isText := held.(string); isText && secret.IsName(name) {
+			s.secrets.Add(text)
+		}
+	}
+	input, err := flow.Inputs.Check(given)
+	if err == nil {
+		err = flow.Inputs.CheckFiles(input, s.options.Uploads)
+	}
+	return input, err
+}
+
+// recall returns the flow and the input of a run in the journal, if this process has its site and the flow still fits it.
+func (s *Service) recall(run *store.Run) (flow siteFlow, input flows.Values, ok bool) {
+	at := s.catalog.Load().sites[run.Site]
+	if at == nil || at.scope != run.Scope || at.library.Flows[run.Flow] == nil {
+		return flow, nil, false
+	}
+	flow = siteFlow{at.library.Flows[run.Flow], at}
+	var given map[string]any
+	if decode([]byte(run.Input), &given) != nil {
+		return flow, nil, false
+	}
+	input, err := flow.Inputs.Check(given)
+	return flow, input, err == nil && flow.BusinessKey(input) == run.Key
 }
 
 func (s *Service) newRun(caller Caller, at *site, requestID string) *store.Run {
-	return &store.Run{ID: newID("run_"), Site: at.Name, Scope: at.scope(), Caller: caller.Name, RequestID: requestID, Owner: s.owner}
-}
-
-// activeRun is a run of this process.
-type activeRun struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-	result *Run // set when done closes
-}
-
-// start runs a claimed flow apart from the call, which may not stay until its end.
-func (s *Service) start(caller Caller, run *store.Run, flow siteFlow, input flows.Values, dry bool) *activeRun {
-	ctx, cancel := context.WithCancel(s.life)
-	active := &activeRun{cancel: cancel, done: make(chan struct{})}
-	s.running.Store(run.ID, active)
-	s.work.Go(func() { // the call's own share of work is still open, so Close has not passed its wait
-		defer close(active.done)
-		defer s.running.Delete(run.ID)
-		defer cancel()
-		ctx, release := s.hold(ctx, run)
-		defer release()
-		onStep := func(title string) {
-			s.log.Debug("step", zap.String("run", run.ID), zap.String("step", title))
-			if caller.OnProgress != nil {
-				caller.OnProgress(title)
-			}
-		}
-		at := &desk{site: flow.site, writes: func() bool { return !flow.ReadOnly && run.Progress == "" }}
-		outcome := s.guarded(run, func() flows.Outcome {
-			return flow.Run(ctx, input, flows.Request{
-				Desk: at, Journal: journal{s, run}, DryRun: dry, OnStep: onStep, Pictures: filepath.Join(s.folder("runs"), run.ID),
-			})
-		})
-		at.leave(outcome.Status == flows.Succeeded)
-		active.result = s.finish(ctx, run, outcome)
-		if outcome.Status == flows.Previewed {
-			active.result.preview, _ = os.ReadFile(outcome.Screenshot) // the path is in the result either way
-		}
-	})
-	return active
-}
-
-// guarded keeps a fault of ours in one run from ending the others.
-func (s *Service) guarded(run *store.Run, work func() flows.Outcome) (outcome flows.Outcome) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			s.log.Error("panic", zap.Any("problem", problem), zap.ByteString("stack", debug.Stack()))
-			outcome = flows.Judge(flows.Outcome{Error: fault.New(fault.Internal, "%v", problem)}, progressOf(run).Commits)
-		}
-	}()
-	return work()
+	return &store.Run{ID: newID("run_"), Site: at.Name, Scope: at.scope, Caller: caller.Name, Role: caller.Role.Name, RequestID: requestID, Owner: s.owner}
 }
 
 // await waits for a run as long as the caller does. A caller who hangs up cancels it, which counts only before its commit.
-func (s *Service) await(ctx context.Context, caller Caller, run *store.Run, active *activeRun) (*Run, error) {
+func (s *Service) await(ctx context.Context, caller Caller, run *store.Run, active *activeRun) *store.Run {
 	select {
 	case <-active.done:
 	case <-caller.patience():
-		return &Run{ID: run.ID, RequestID: run.RequestID, Site: run.Site, Flow: run.Flow, Outcome: flows.Outcome{Status: flows.Running}}, nil
+		return run
 	case <-ctx.Done():
 		active.cancel()
 		<-active.done
 	}
-	return active.result, nil
-}
-
-func (c Caller) patience() <-chan time.Time {
-	if c.Until.IsZero() {
-		return nil
-	}
-	return time.After(time.Until(c.Until))
+	return active.ended
 }
 
 // lookAgain asks the ERP about a run that is unknown or partial, if its flow has a lookup. Any other is returned as it is.
-func (s *Service) lookAgain(ctx context.Context, caller Caller, run *store.Run) *Run {
-	earlier := viewOf(run)
-	flow, err := s.findFlow(run.Site, run.Flow)
-	if earlier.Status != flows.Unknown && earlier.Status != flows.Partial || err != nil || !flow.HasLookup() || flow.site.scope() != run.Scope {
-		return earlier
+func (s *Service) lookAgain(ctx context.Context, caller Caller, run *store.Run) *store.Run {
+	if run.Status != string(flows.Unknown) && run.Status != string(flows.Partial) {
+		return run
 	}
-	var given map[string]any
-	if decode([]byte(run.Input), &given) != nil {
-		return earlier
-	}
-	input, err := flow.Inputs.Check(given)
-	if err != nil || flow.BusinessKey(input) != run.Key {
-		return earlier // the flow has changed since
+	flow, input, ok := s.recall(run)
+	if !ok || !flow.HasLookup() {
+		return run
 	}
 	if !caller.Until.IsZero() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, caller.Until)
 		defer cancel()
 	}
-	at := &desk{site: flow.site}
-	outcome := flow.LookAgain(ctx, input, progressOf(run), earlier.Outcome, flows.Request{Desk: at})
+	request, err := flow.site.requestFor(ctx, flow.Flow)
+	if err != nil {
+		return run
+	}
+	pass, err := flow.site.admit(ctx, caller.Name, reading)
+	if err != nil {
+		return run
+	}
+	defer pass.leave(nil)
+	// The run's own caller may be tied to the only account that sees the record.
+	at := &desk{site: flow.site, caller: run.Caller, rules: flow.site.flowRules(caller.Role, false)}
+	request.Desk = at
+	outcome := flow.LookAgain(ctx, input, progressOf(run), viewOf(run).Outcome, request)
 	at.leave(outcome.Status == flows.Succeeded)
 	return s.finish(ctx, run, outcome)
+}
+
+// question is an error that asks the caller's user to confirm.
+type question string
+
+func (q question) Error() string { return string(q) }
+
+// confirmed lets a write go ahead on a site that wants the client's user asked.
+func (s *site) confirmed(caller Caller, what string) error {
+	switch {
+	case !s.Confirm || !caller.Asks || caller.Confirmed != nil && *caller.Confirmed:
+		return nil
+	case caller.Confirmed == nil:
+		return question("Save this in " + s.Name + "?\n" + strings.ToValidUTF8(what[:min(len(what), 2000)], ""))
+	}
+	return fault.New(fault.Denied, "the site wants a person to confirm each write, and none did").WithHint("Nothing was entered. The client must support elicitation.")
 }

@@ -1,24 +1,25 @@
-// Package service is the one gate. Every call, from MCP or the command line, has a caller and passes through here:
-// it is validated, claimed in the journal, given a context, run, and stripped of secrets.
+// Package service is the one gate. Every call, from MCP, the command line or the console, has a caller and passes through here:
+// it is authorised, validated, claimed in the journal, given a context, run, filtered and audited.
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/erpclerk/erpclerk/actions/inpage"
 	"github.com/erpclerk/erpclerk/browser"
+	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/secret"
@@ -27,91 +28,125 @@ import (
 
 // Options configure a service.
 type Options struct {
+	// Config is a site folder or a folder of them. Sites are those that have no files to watch.
+	Config  string
 	Sites   []*config.Site
+	Origins []string // allowed on every site
 	Env     config.Env
-	Data    string // the data folder
-	Uploads string // empty: uploads in the data folder
+	Policy  *access.Policy
+
+	Data     string // the data folder
+	Database string // PostgreSQL's URL, in place of SQLite in the data folder
+	Uploads  string // empty: uploads in the data folder
+	// Passphrase seals stored secrets. Without one, the key in KeyFile does.
+	Passphrase, KeyFile string
+	// Enqueue leaves runs that commit to workers.
+	Enqueue bool
+	// KeepRuns is how long finished runs and their pictures are kept, and KeepAudit how long the audit's entries are.
+	KeepRuns, KeepAudit time.Duration
+
 	Browser string
 	Headed  bool
-	// KeepRuns is how long the ids of finished runs are remembered.
-	KeepRuns time.Duration
-	Log      *zap.Logger
+	Log     *zap.Logger
 }
-
-// Caller is who asks.
-type Caller struct {
-	Name string
-	// Until is when the call stops waiting for a run, and answers "running". Zero: when the run ends.
-	Until time.Time
-	// OnProgress hears of each step of a run. It may be nil.
-	OnProgress func(step string)
-}
-
-// Local is the caller of stdio and the command line.
-const Local = "local"
 
 // Service is safe for concurrent use.
 type Service struct {
-	options Options
-	log     *zap.Logger
-	owner   string // names this process in its claims
-	browser *browser.Browser
-	store   *store.Store
-	secrets secret.Masker
-	sites   map[string]*site
-	tools   []*Tool
-	tabs    tabs
-	running sync.Map // run id → *activeRun
+	options  Options
+	log      *zap.Logger
+	owner    string // names this process in its claims
+	browser  *browser.Browser
+	store    *store.Store
+	secrets  secret.Masker
+	keyMu    sync.Mutex
+	key      *secret.Key
+	audit    auditor
+	metrics  *metrics
+	builtIn  []*Tool
+	catalog  atomic.Pointer[catalog]
+	tabs     tabs
+	running  sync.Map // run id → *activeRun
+	attended sync.Map // tab → *attendance
+	habits   sync.Map // caller's name → *habits
+	// serving says that the process stays, so it keeps contexts warm, and working that it takes enqueued runs.
+	serving, working atomic.Bool
+	onChange         atomic.Pointer[func()]
 
 	// life ends at Close, and with it all work that has not begun a commit.
 	life context.Context
 	end  context.CancelFunc
 	mu   sync.Mutex // orders work.Add before work.Wait
 	work sync.WaitGroup
+	// retiring are the stations of site files that have changed, until their last leases end.
+	retiring sync.WaitGroup
 }
 
-// New reads the sites' flows and opens the store. It starts no browser.
-func New(ctx context.Context, options Options) (*Service, error) {
+// New reads the sites and opens the store. It starts no browser.
+func New(ctx context.Context, options Options) (_ *Service, err error) {
 	host, _ := os.Hostname()
-	s := &Service{options: options, log: options.Log, sites: map[string]*site{}, owner: fmt.Sprintf("%s/%d", host, os.Getpid())}
+	s := &Service{options: options, log: options.Log, owner: fmt.Sprintf("%s/%d", host, os.Getpid())}
 	s.browser = browser.New(browser.Options{Path: options.Browser, Headed: options.Headed, Hook: inpage.Hook, Script: inpage.Script, Log: options.Log})
-	var err error
+	s.builtIn, s.metrics = s.builtInTools(), newMetrics(s)
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if s.options.Data, err = filepath.Abs(options.Data); err != nil {
 		return nil, err
 	}
-	if s.options.Uploads == "" {
-		s.options.Uploads = s.folder("uploads")
-	} else if s.options.Uploads, err = filepath.Abs(options.Uploads); err != nil {
+	if s.options.Uploads, err = filepath.Abs(cmp.Or(options.Uploads, s.folder("uploads"))); err != nil {
 		return nil, err
 	}
-	for _, described := range options.Sites {
-		if s.sites[described.Name], err = newSite(s, described); err != nil {
-			return nil, err
-		}
-	}
-	if s.tools, err = s.allTools(); err != nil {
+	first, err := s.readCatalog(&catalog{})
+	if err = cmp.Or(err, first.problems()); err != nil {
 		return nil, err
 	}
-	if s.store, err = store.Open(ctx, s.options.Data); err != nil {
+	s.catalog.Store(first)
+	if s.store, err = store.Open(ctx, s.options.Data, options.Database); err != nil {
 		return nil, err
 	}
 	for _, name := range []string{"uploads", "downloads", "tables", "runs"} {
-		if err := os.MkdirAll(s.folder(name), 0o700); err != nil {
-			return nil, errors.Join(err, s.store.Close())
-		}
+		err = cmp.Or(err, os.MkdirAll(s.folder(name), 0o700))
 	}
-	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
-	s.work.Go(s.housekeep)
+	if err == nil && options.Enqueue {
+		err = s.store.OpenQueue(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.store.Close())
+	}
+	s.audit.start(s)
+	s.every(time.Second, s.tend)
 	return s, nil
 }
 
 func (s *Service) folder(name string) string { return filepath.Join(s.options.Data, name) }
 
-// Warm starts the browser in the background, so that the first call does not wait for it.
-func (s *Service) Warm() {
+// Serve starts what a process that stays does in the background: it warms contexts, follows changes to the site folders,
+// enters approved runs, and removes what has expired. OnChange hears that the tools may be others.
+func (s *Service) Serve(onChange func()) {
+	s.serving.Store(true)
+	s.onChange.Store(&onChange)
 	s.work.Go(func() {
 		if err := s.browser.Start(s.life); err != nil && s.life.Err() == nil {
 			s.log.Warn("the browser did not start", zap.Error(err))
+		}
+	})
+	s.work.Go(s.tend)
+	s.every(time.Second, s.reload)
+	s.every(time.Second, s.takeWaiting)
+	s.work.Go(s.expire)
+	s.every(time.Hour, s.expire)
+}
+
+// every repeats a job until the service closes.
+func (s *Service) every(interval time.Duration, job func()) {
+	s.work.Go(func() {
+		tick := time.NewTicker(interval)
+		defer tick.Stop()
+		for {
+			select {
+			case <-tick.C:
+				job()
+			case <-s.life.Done():
+				return
+			}
 		}
 	})
 }
@@ -133,69 +168,27 @@ func (s *Service) enter(ctx context.Context) (_ context.Context, leave func(), _
 	}, nil
 }
 
-// Close stops all work but the commits in flight, waits for those, and ends the browser.
-func (s *Service) Close() error {
+// Stop ends all work but the commits in flight, and waits for those.
+func (s *Service) Stop() {
 	s.mu.Lock()
 	s.end()
 	s.mu.Unlock()
 	s.work.Wait()
-	s.tabs.closeIdle(0)
+}
+
+// Close is Stop, and then ends the browser and the store.
+func (s *Service) Close() error {
+	s.Stop()
+	s.tabs.closeAll()
 	s.browser.Close()
-	for _, site := range s.sites {
-		site.pool.Close()
+	for _, site := range s.catalog.Load().sites {
+		site.close()
 	}
-	return s.store.Close()
+	s.retiring.Wait()
+	if s.store.Ping(context.Background()) == nil && !s.serving.Load() {
+		s.expire()
+	}
+	return errors.Join(s.audit.stop(), s.store.Close())
 }
-
-func (s *Service) housekeep() {
-	tabTick, runTick := time.NewTicker(tabIdleLimit/20), time.NewTicker(time.Hour)
-	defer tabTick.Stop()
-	defer runTick.Stop()
-	for s.expireRuns(); ; {
-		select {
-		case <-tabTick.C:
-			s.tabs.closeIdle(tabIdleLimit)
-		case <-runTick.C:
-			s.expireRuns()
-		case <-s.life.Done():
-			return
-		}
-	}
-}
-
-func (s *Service) expireRuns() {
-	ids, err := s.store.Expire(s.life, time.Now().Add(-s.options.KeepRuns))
-	if err != nil && s.life.Err() == nil {
-		s.log.Warn("old runs were not removed", zap.Error(err))
-	}
-	if ids == nil {
-		return
-	}
-	slices.Sort(ids)
-	pictures, _ := os.ReadDir(s.folder("runs"))
-	for _, picture := range pictures {
-		id, _, _ := strings.Cut(picture.Name(), "-")
-		if _, expired := slices.BinarySearch(ids, id); expired {
-			_ = os.Remove(filepath.Join(s.folder("runs"), picture.Name()))
-		}
-	}
-}
-
-// site returns the site of that name or, for no name, the only one.
-func (s *Service) site(name string) (*site, error) {
-	names := s.siteNames()
-	if name == "" && len(names) == 1 {
-		name = names[0]
-	}
-	if found := s.sites[name]; found != nil {
-		return found, nil
-	}
-	if name == "" {
-		return nil, fault.New(fault.InvalidInput, "there are %d sites: name one with site", len(names)).WithCandidates(names[:min(len(names), 50)])
-	}
-	return nil, fault.New(fault.NotFound, "there is no site %q", name).WithCandidates(names[:min(len(names), 50)])
-}
-
-func (s *Service) siteNames() []string { return slices.Sorted(maps.Keys(s.sites)) }
 
 func newID(prefix string) string { return prefix + strings.ToLower(rand.Text()[:14]) }

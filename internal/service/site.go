@@ -1,149 +1,135 @@
 package service
 
 import (
-	"context"
+	"fmt"
+	"maps"
 	"net/url"
+	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
 
-	"golang.org/x/sync/semaphore"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/erpclerk/erpclerk/actions"
-	"github.com/erpclerk/erpclerk/browser"
-	"github.com/erpclerk/erpclerk/browser/pool"
 	"github.com/erpclerk/erpclerk/flows"
+	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/secret"
 )
 
-// maxRefusals is how often one password is tried. ERPs lock accounts.
-const maxRefusals = 2
-
-// lease is a context, with the page that its last flow left on it.
-type lease = pool.Lease[*actions.Tab]
-
-// site is a site with its flows and its contexts.
+// site is one version of a site's files. Its station outlives it as long as only flows change.
 type site struct {
 	*config.Site
-	service *Service
+	*station
 	library *flows.Library
-	pool    *pool.Pool[*actions.Tab]
-	// drafts holds, for each account, the right to fill a form, where contexts share a session that keeps the draft.
-	drafts []*semaphore.Weighted
-
-	mu       sync.Mutex
-	refusals map[config.Account]int
+	// guarded are the buttons that page tools may press only with approval.
+	guarded []string
+	cache   *lru.Cache[string, *flows.Kept] // nil if no flow asks for one
 }
 
-func newSite(s *Service, described *config.Site) (*site, error) {
+func (s *Service) loadSite(folder string, old *site) (*site, error) {
+	described, err := config.Load(folder, s.options.Env)
+	if err != nil {
+		return nil, err
+	}
+	return s.newSite(described, old)
+}
+
+func (s *Service) newSite(described *config.Site, old *site) (*site, error) {
+	described.Origins = append(described.Origins, s.options.Origins...)
 	library, err := flows.Load(described)
 	if err != nil {
 		return nil, err
 	}
-	made := &site{Site: described, service: s, library: library, refusals: map[config.Account]int{}}
-	for _, account := range described.Accounts {
-		password, _ := s.options.Env.Expand(account.Password) // loading the site has checked it
-		s.secrets.Add(password)
-	}
-	settings := pool.Config[*actions.Tab]{
-		Browser: s.browser, Size: described.Contexts, Accounts: len(described.Accounts), Separate: described.SeparateLogins,
-		Profile: made.profile(),
-	}
-	if library.Login != nil {
-		settings.Login = made.logIn
-		if !described.Stateless && !described.SeparateLogins {
-			for range described.Accounts {
-				made.drafts = append(made.drafts, semaphore.NewWeighted(1))
-			}
+	made := &site{Site: described, library: library, guarded: slices.Clone(described.Buttons.Approve)}
+	for _, flow := range library.Flows {
+		if flow.Publish && slices.ContainsFunc(s.builtIn, func(tool *Tool) bool { return tool.Name == flow.Name }) {
+			return nil, fault.New(fault.InvalidInput, "%s:1: a published flow cannot have the name of a built-in tool; rename its file", flow.Path)
+		}
+		if flow.Guarded() {
+			made.guarded = append(made.guarded, flow.Commits...)
+		}
+		if flow.Cache > 0 && made.cache == nil {
+			made.cache, _ = lru.New[string, *flows.Kept](maxCached) // it fails only for no size
 		}
 	}
-	made.pool, err = pool.New(settings)
+	for caller, accounts := range s.options.Policy.Accounts {
+		if user, tied := accounts[described.Name]; tied && described.AccountIndex(user) < 0 {
+			return nil, fault.New(fault.InvalidInput, "the policy ties %s to the account %s, which the site %s does not have", caller, user, described.Name)
+		}
+	}
+	if old != nil && old.Text == described.Text {
+		made.station = old.station
+		return made, nil
+	}
+	made.station, err = newStation(s, described, library)
 	return made, err
 }
 
-func (s *site) profile() browser.Profile {
-	b := s.Browser
-	return browser.Profile{
-		UserAgent: b.UserAgent, Locale: b.Locale, TimeZone: b.TimeZone, Width: b.Width, Height: b.Height,
-		RootCAs: b.RootCAs, Proxy: b.Proxy, Downloads: s.service.folder("downloads"),
-	}
-}
-
-// scope keeps a test system's runs apart from production's.
-func (s *site) scope() string {
+// scopeOf keeps a test system's runs apart from production's.
+func scopeOf(s *config.Site) string {
 	return strings.TrimSpace(config.Origin(s.URL) + secret.HideInURL(strings.TrimSuffix(s.URL.RequestURI(), "/")) + " " + s.Company)
 }
 
-func (s *site) newTab(ctx context.Context, held *lease) (*actions.Tab, error) {
-	page, err := held.Context().NewPage(ctx)
-	if err != nil {
-		return nil, err
+// accountsOf returns the account that the caller is tied to or else those that nobody is.
+func (s *site) accountsOf(caller string) ([]int, error) {
+	tied := s.service.options.Policy.Accounts
+	if user, own := tied[caller][s.Name]; own {
+		return []int{s.AccountIndex(user)}, nil
 	}
-	tab := actions.NewTab(page, s.Site, actions.Folders{Uploads: s.service.options.Uploads, Tables: s.service.folder("tables")}, &s.service.secrets)
-	tab.SetHome(s.homeOf(held))
-	tab.Quiet = true
-	return tab, nil
+	var free []int
+	for index := range max(1, len(s.Accounts)) {
+		if !slices.ContainsFunc(slices.Collect(maps.Values(tied)), func(accounts map[string]string) bool {
+			return accounts[s.Name] != "" && s.AccountIndex(accounts[s.Name]) == index
+		}) {
+			free = append(free, index)
+		}
+	}
+	if free == nil {
+		return nil, fault.New(fault.Denied, "every account of %s is tied to another caller", s.Name)
+	}
+	return free, nil
 }
 
-func (s *site) homeOf(held *lease) browser.Home {
-	if s.library.Login == nil {
-		return browser.Home{Address: s.Home}
+// shown adds to captions what the site shows in their place.
+func (s *site) shown(captions []string) (all []string) {
+	for _, caption := range captions {
+		all = append(all, slices.Compact([]string{caption, s.Caption(caption)})...)
 	}
-	return held.Home()
+	return all
 }
 
-// dropTab closes the page that a context holds, if any.
-func dropTab(held *lease) {
-	if kept := held.Kept(); *kept != nil {
-		(*kept).Close()
-		*kept = nil
+// flowRules are those of a run. A flow that commits must see every row, or its lookup could miss a record.
+func (s *site) flowRules(role *access.Role, readOnly bool) actions.Rules {
+	rules := actions.Rules{Forbid: s.shown(s.Buttons.Forbid), Approve: s.shown(s.Buttons.Approve), Scripted: true}
+	if readOnly && len(role.View.Rows) > 0 {
+		rules.Rows = map[string][]string{}
+		for column, cells := range role.View.Rows {
+			rules.Rows[column], rules.Rows[s.Caption(column)] = cells, cells
+		}
 	}
+	return rules
 }
 
-// logIn runs the login flow, and leaves its page on the context.
-func (s *site) logIn(ctx context.Context, held *lease) (home browser.Home, err error) {
-	account := s.Accounts[held.Account()]
-	if account.Password, err = s.service.options.Env.Expand(account.Password); err != nil {
-		return home, err
+// tabRules are those of page tools.
+func (s *site) tabRules(role *access.Role) actions.Rules {
+	rules := s.flowRules(role, true)
+	rules.Scripted, rules.Approve, rules.Hide, rules.ReadOnly = false, s.shown(s.guarded), s.shown(role.View.Hide), !role.Has(access.Write)
+	switch {
+	case rules.ReadOnly || rules.Withholds():
+		rules.MenusOnly = fmt.Sprintf("the role %s goes only where menus and named pages lead", role.Name)
+	case len(rules.Forbid)+len(rules.Approve) > 0:
+		rules.MenusOnly = "this site guards some of its buttons"
 	}
-	if s.refused(account, 0) >= maxRefusals {
-		return home, fault.New(fault.LoggedOut, "%s refused the password of %s, and it is not tried again", s.Name, account.User).
-			WithHint("Correct the password and restart erpclerk.")
-	}
-	dropTab(held)
-	tab, err := s.newTab(ctx, held)
-	if err != nil {
-		return home, err
-	}
-	*held.Kept(), tab.LoggingIn = tab, true
-	defer func() { tab.LoggingIn = false }()
-	messages, err := s.library.Login.RunLogin(ctx, tab, flows.Values{"user": account.User, "password": account.Password})
-	out := fault.Is(err, fault.Rejected)
-	if err == nil {
-		out, messages, err = tab.LoginRefused(ctx)
-	}
-	if out {
-		s.refused(account, 1)
-		return home, fault.New(fault.LoggedOut, "%s refused the login of %s", s.Name, account.User).WithCandidates(messages).WithHint("Check the user and the password.")
-	}
-	if err != nil {
-		return home, err
-	}
-	s.refused(account, -maxRefusals)
-	tab.ForgetFills()
-	home, err = tab.AsHome(ctx)
-	if s.Home != "" {
-		home = browser.Home{Address: strings.ReplaceAll(s.Home, "${account.user}", url.QueryEscape(account.User))}
-	}
-	tab.SetHome(home)
-	return home, err
+	return rules
 }
 
-// refused changes the count of an account's refused logins, and returns it.
-func (s *site) refused(account config.Account, change int) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.refusals[account] = max(0, s.refusals[account]+change)
-	return s.refusals[account]
+// foldersOf keeps each caller's files apart.
+func (s *Service) foldersOf(caller string) actions.Folders {
+	own := ""
+	if caller != Local {
+		own = "@" + url.QueryEscape(caller)
+	}
+	return actions.Folders{Uploads: s.options.Uploads, Tables: filepath.Join(s.folder("tables"), own), Downloads: filepath.Join(s.folder("downloads"), own)}
 }

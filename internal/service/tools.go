@@ -9,7 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/erpclerk/erpclerk/actions"
-	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/access"
 )
 
 // Effect says what a tool can do to the ERP.
@@ -29,11 +29,12 @@ type Tool struct {
 	Input, Output     *jsonschema.Schema // built-in tools declare no output
 
 	handle       func(ctx context.Context, caller Caller, arguments json.RawMessage) Reply
+	allows       func(*access.Role) bool
 	checksItself bool
 }
 
-func (s *Service) allTools() ([]*Tool, error) {
-	tools := []*Tool{
+func (s *Service) builtInTools() []*Tool {
+	return []*Tool{
 		pageTool[actions.Navigate](s, "navigate", Changes,
 			"Open an ERP page and get its fields, buttons and tables. Start here. For a job that a flow covers, use the flow instead.", "site"),
 		pageTool[actions.ReadPage](s, "read_page", Reads,
@@ -63,21 +64,28 @@ func (s *Service) allTools() ([]*Tool, error) {
 		newTool("list_flows", Reads, "List the ready-made jobs, such as entering an order, or get one's input schema. Check here before working a page by hand.", s.listFlows),
 		newTool("run_flow", MayStore, "Run a flow from list_flows. It enters its record exactly once: after an error or a timeout, repeat the call with the same request_id.", s.runFlowTool),
 		newTool("get_run", Changes, "Get the status and output of an earlier run, wait for one that is running, or cancel it. For an unknown one it looks in the ERP again. Never commits.", s.getRunTool),
+		newTool("save_flow", Changes, "Turn what you have done on a tab into a draft flow, for a job that will be repeated. It saves nothing in the ERP, and a person publishes it.", s.saveFlowTool),
 		newTool("health_check", Reads, "Tell whether each ERP is reachable and logged in, and how many browser contexts are busy. Use it when calls fail.", s.healthCheck),
 	}
-	for _, published := range s.flowTools() {
-		if slices.ContainsFunc(tools, func(other *Tool) bool { return other.Name == published.Name }) {
-			return nil, fault.New(fault.InvalidInput, "the published flow %s has the name of another tool", published.Name).WithHint("Rename its file.")
-		}
-		tools = append(tools, published)
-	}
-	return tools, nil
 }
 
 var sharedArguments = map[string]*jsonschema.Schema{
-	"tab":        {Type: "string", Description: `Default: the tab used last. "new" opens another`},
+	"tab":        {Type: "string", Description: `From navigate. Over HTTP it is needed; on stdio the default is the last. "new" opens another`},
 	"site":       {Type: "string", Description: "Needed only if there are several"},
 	"request_id": {Type: "string", Description: "Give a unique one when this saves: a repeat with the same id is not sent again"},
+}
+
+// forWriters are the built-in tools that a role needs the right to write for. run_flow asks that of each flow.
+var forWriters = []string{"fill_erp_field", "fill_form", "click", "press_key", "answer_dialog", "save_flow"}
+
+func allowsBuiltIn(name string) func(*access.Role) bool {
+	needs := access.Read
+	if slices.Contains(forWriters, name) {
+		needs = access.Write
+	}
+	return func(role *access.Role) bool {
+		return role.AllowsTool(name, needs) && (name != "screenshot" || role.View.Whole())
+	}
 }
 
 func addArguments(schema *jsonschema.Schema, names ...string) {
@@ -87,7 +95,7 @@ func addArguments(schema *jsonschema.Schema, names ...string) {
 }
 
 func newTool[In any](name string, effect Effect, description string, handle func(context.Context, Caller, In) Reply) *Tool {
-	return &Tool{Name: name, Description: description, Effect: effect, Input: schemaOf[In](),
+	return &Tool{Name: name, Description: description, Effect: effect, Input: schemaOf[In](), allows: allowsBuiltIn(name),
 		handle: func(ctx context.Context, caller Caller, arguments json.RawMessage) Reply {
 			var in In
 			if err := decode(arguments, &in); err != nil {
@@ -98,7 +106,7 @@ func newTool[In any](name string, effect Effect, description string, handle func
 }
 
 func pageTool[A actions.Action](s *Service, name string, effect Effect, description string, shared ...string) *Tool {
-	tool := &Tool{Name: name, Description: description, Effect: effect, Input: schemaOf[A]()}
+	tool := &Tool{Name: name, Description: description, Effect: effect, Input: schemaOf[A](), allows: allowsBuiltIn(name)}
 	addArguments(tool.Input, append(shared, "tab")...)
 	tool.handle = func(ctx context.Context, caller Caller, arguments json.RawMessage) Reply {
 		var (
@@ -108,7 +116,7 @@ func pageTool[A actions.Action](s *Service, name string, effect Effect, descript
 		if err := decode(arguments, &action, &options); err != nil {
 			return failed(err)
 		}
-		return s.onTab(ctx, caller, options, action)
+		return s.onTab(ctx, caller, name, options, action)
 	}
 	return tool
 }

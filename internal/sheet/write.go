@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/folder"
 )
 
 func isXLSX(name string) bool { return strings.EqualFold(filepath.Ext(name), ".xlsx") }
@@ -28,18 +28,15 @@ func CheckName(name string) error {
 }
 
 // SaveNew writes rows to a file in the folder and returns its path. It never replaces a file: a taken name gets a number.
-func SaveNew(folder, name string, rows [][]string) (string, error) {
-	extension := filepath.Ext(name)
-	for copies := 1; ; copies++ {
-		path := filepath.Join(folder, name)
-		if copies > 1 {
-			path = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(path, extension), copies, extension)
-		}
-		err := writeThen(path, rows, os.Link)
-		if !errors.Is(err, fs.ErrExist) {
-			return path, err
-		}
+func SaveNew(dir, name string, rows [][]string) (path string, err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
 	}
+	err = writeThen(filepath.Join(dir, name), rows, func(draft, _ string) (err error) {
+		path, err = folder.Adopt(dir, name, draft)
+		return err
+	})
+	return path, err
 }
 
 // Save writes rows to the path, whole or not at all.

@@ -1,4 +1,5 @@
-// Package store keeps the journal in SQLite. Several processes may share one store. It imports no browser code.
+// Package store keeps the journal, locks, tokens, sealed entries and the audit, in SQLite or PostgreSQL, with one set of
+// queries for both. Several processes may share one store. It imports no browser code.
 package store
 
 import (
@@ -10,15 +11,21 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+	"github.com/riverqueue/river"
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
 
-// FileName is the store's file in the data folder.
+// FileName is the SQLite store's file in the data folder.
 const FileName = "erpclerk.db"
 
 //go:embed migrations/*.sql
@@ -26,50 +33,83 @@ var migrations embed.FS
 
 // Store is safe for concurrent use.
 type Store struct {
-	db *sql.DB
+	writer, reader *sql.DB
+	postgres       bool
+	queue          *river.Client[*sql.Tx] // set by OpenQueue
+
+	mu       sync.Mutex
+	released chan struct{} // closed and replaced when this process gives a lock back
 }
 
-// Open opens the store in a data folder, and makes or migrates it as needed.
-func Open(ctx context.Context, folder string) (*Store, error) {
-	store, err := open(ctx, folder)
-	if err != nil {
+// Open opens the PostgreSQL database at a URL or, with none, the SQLite store in a folder. It makes or migrates it as needed.
+func Open(ctx context.Context, folder, database string) (*Store, error) {
+	s := &Store{postgres: database != "", released: make(chan struct{})}
+	if s.postgres {
+		settings, err := pgx.ParseConfig(database)
+		if err != nil { // its text may hold the password
+			return nil, fault.New(fault.InvalidInput, "--database is not a URL such as postgres://user:password@host/erpclerk")
+		}
+		if err := s.openPostgres(ctx, settings); err != nil {
+			return nil, fault.New(fault.Unavailable, "the database does not open: %v", err)
+		}
+	} else if err := s.openSQLite(ctx, folder); err != nil {
 		return nil, fault.New(fault.Unavailable, "the store in %s does not open: %v", folder, err).WithHint("Name a folder that you can write to with --data.")
 	}
-	return store, nil
+	return s, nil
 }
 
-func open(ctx context.Context, folder string) (*Store, error) {
+func (s *Store) openSQLite(ctx context.Context, folder string) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, err
+		return err
 	}
 	path, err := filepath.Abs(filepath.Join(folder, FileName))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	lock := flock.New(path + ".lock") // processes that start at once migrate one after the other
-	if err := lock.Lock(); err != nil {
-		return nil, err
+	turn := flock.New(path + ".lock") // processes that start at once migrate one after the other
+	if err := turn.Lock(); err != nil {
+		return err
 	}
-	defer func() { _ = lock.Unlock() }()
-	// A claim must outlive a power cut, hence synchronous(FULL).
-	settings := "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings}).String())
-	if err != nil {
-		return nil, err
+	defer func() { _ = turn.Unlock() }()
+	const settings = "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
+	address := "file:" + (&url.URL{Path: filepath.ToSlash(path), RawQuery: settings}).String()
+	if s.writer, err = sql.Open("sqlite", address); err != nil {
+		return err
 	}
-	db.SetMaxOpenConns(1) // SQLite has one writer, and waiting here is fairer than its polling
-	if err := migrate(ctx, db); err != nil {
-		return nil, errors.Join(err, db.Close())
+	if s.reader, err = sql.Open("sqlite", address); err != nil {
+		return err
 	}
-	return &Store{db: db}, nil
+	s.writer.SetMaxOpenConns(1) // SQLite has one writer, and waiting here is fairer than its polling
+	s.reader.SetMaxOpenConns(2)
+	return s.migrate(ctx, goose.DialectSQLite3)
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
+func (s *Store) openPostgres(ctx context.Context, settings *pgx.ConnConfig) error {
+	settings.ConnectTimeout = 5 * time.Second
+	// A node that is paused inside a transaction must not hold the others up.
+	settings.RuntimeParams["idle_in_transaction_session_timeout"] = "3000"
+	s.writer = stdlib.OpenDB(*settings)
+	s.writer.SetMaxOpenConns(10)
+	s.writer.SetMaxIdleConns(10)
+	s.reader = s.writer
+	turn, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
+	if err != nil {
+		return err
+	}
+	return s.migrate(ctx, goose.DialectPostgres, goose.WithSessionLocker(turn))
+}
+
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, options ...goose.ProviderOption) (err error) {
+	defer func() {
+		if err != nil {
+			_ = s.Close()
+		}
+	}()
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	provider, err := goose.NewProvider(dialect, s.writer, files, options...)
 	if err != nil {
 		return err
 	}
@@ -83,25 +123,8 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	return err
 }
 
+// Ping fails while the store cannot be reached.
+func (s *Store) Ping(ctx context.Context) error { return unavailable(s.reader.PingContext(ctx)) }
+
 // Close closes the store.
-func (s *Store) Close() error { return s.db.Close() }
-
-// write runs a transaction that holds the write lock from its start.
-func (s *Store) write(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return unavailable(err)
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := work(tx); err != nil {
-		return unavailable(err)
-	}
-	return unavailable(tx.Commit())
-}
-
-func unavailable(err error) error {
-	if !fault.Is(err, fault.Internal) {
-		return err
-	}
-	return fault.New(fault.Unavailable, "the store failed: %v", err)
-}
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -158,4 +160,18 @@ func Nearest(wanted string, texts []string, count int) []string {
 	}
 	slices.SortStableFunc(distinct, func(a, b string) int { return scores[b] - scores[a] })
 	return distinct[:min(count, len(distinct))]
+}
+
+// SameCaption reports whether a caption is the wanted one, but for its spacing, letter case, marks or bracketed hint.
+func SameCaption(shown, wanted string) bool {
+	key := func(caption string) string { return strings.Trim(strings.ReplaceAll(Fold(caption), " ", ""), "*:") }
+	core, _, _ := strings.Cut(key(shown), "(")
+	return key(shown) == key(wanted) || core != "" && core == key(wanted)
+}
+
+// Resembles reports whether two captions have at least half of the shorter one's characters in common, in order.
+func Resembles(a, b string) bool {
+	a, b = Fold(a), Fold(b)
+	short, long := min(utf8.RuneCountInString(a), utf8.RuneCountInString(b)), max(utf8.RuneCountInString(a), utf8.RuneCountInString(b))
+	return 2*(long-levenshtein.ComputeDistance(a, b)) >= short
 }

@@ -4,22 +4,26 @@ import { attr, focused, isDisabled, isShown } from './dom';
 import { isMessage } from './flashes';
 import { findButton, shownButtons } from './find/buttons';
 import { findAgain, findField } from './find/fields';
+import { guardedOnPage, guardOf, type Guarded } from './find/guard';
 import { findMenuItem, missingItem } from './find/menus';
 import { blocked, Problem, quote, type Query } from './find/query';
 import { adderOf, NoEmptyLine } from './find/rows';
 import { readTable } from './grid/read';
 import { elementOf, idOf } from './handles';
+import { boxes, why } from './inspect';
+import { finishRecording } from './record/listen';
+import { Refusal } from './refusal';
 import { reach, type Point } from './reach';
 import { newField, widgetOf } from './scan/controls';
 import { Page } from './scan/page';
 import type { Field } from './scan/types';
-import { snapshot } from './snapshot';
+import { snapshot, type SnapshotRequest } from './snapshot';
 import { fit, keyOf } from './text';
 import { nextChange, settle } from './wait';
-import { begin } from './watch';
 import { clickBeside, disarmNextKey, editorOver, enter, focus, leave, openerOf, rearmKeys, returnToLeft, selectOptions, setNative } from './widgets/edit';
 import { offerIn, type Offer } from './widgets/offer';
 import { forgetPopups, popupsOf, scrollList } from './widgets/popup';
+import { typeAndLeave } from './widgets/quiet';
 import { stateOf, type FieldState } from './widgets/state';
 
 /** A field that Go has been given: by its element while that lasts, else by its key. */
@@ -35,7 +39,8 @@ const loose = new WeakMap<Element, Field>();
 function fieldOf({ id, key, anchor }: Ref): Field | undefined {
   const [page, el] = [new Page(), elementOf(id)];
   if (!key) return el && (loose.get(el) ?? newField('text', el, { runs: 0 }));
-  return findAgain(page, el, key, anchor);
+  // A scan that was made while the page was being laid out can miss a grid.
+  return findAgain(page, el, key, anchor) ?? findAgain(new Page(true), el, key, anchor);
 }
 
 function need(ref: Ref): Field {
@@ -53,8 +58,19 @@ function pointAt(el: Element, what: string): Point {
 /** Without a field, the whole window is the picker. */
 const rootsOf = (field: Field | undefined): Element[] => (field ? popupsOf(field) : [document.documentElement]);
 
+/** A value, or the error that Go should report. */
+export async function answer(work: () => unknown): Promise<object> {
+  try {
+    return { value: (await work()) ?? null };
+  } catch (error) {
+    if (error instanceof Refusal) return { error: { code: 'invalid_input', message: error.message } };
+    if (error instanceof Problem) return { error: { ...error, message: error.message } };
+    throw error;
+  }
+}
+
 export const api = {
-  begin, settle, nextChange, snapshot, describe, visibleText, areaOf, mark, samples, readTable, leave, disarmNextKey, rearmKeys, returnToLeft,
+  settle, why, boxes, guardedOnPage, finishRecording, nextChange, snapshot, describe, visibleText, areaOf, mark, samples, readTable, leave, disarmNextKey, rearmKeys, returnToLeft,
 
   /** With `act`, the field must be within reach. With no empty line for "new", it names the button that adds one. */
   async findField(query: Query & { act: boolean }): Promise<{ rank: number; point?: Point; field?: FieldState; add?: number }> {
@@ -72,15 +88,24 @@ export const api = {
     }
   },
 
-  async findButton(query: Query): Promise<{ rank: number; point: Point; buttons: string[] }> {
+  /** When all went smoothly, it reads the field back and does what Go would ask for next: find a field, or take a snapshot. */
+  async typeAndLeave(call: Ref & { value: string; next?: Query & { act: boolean }; look?: SnapshotRequest }): Promise<object> {
+    const stage = await typeAndLeave(() => fieldOf(call), call.value);
+    if (stage !== 'done') return { stage };
+    const { next, look } = call;
+    return { stage, state: api.state(call), next: next && (await answer(() => api.findField(next))), snapshot: look && snapshot(look) };
+  },
+
+  async findButton(query: Query): Promise<{ rank: number; point: Point; buttons: string[]; guard?: Guarded }> {
     const { el, rank } = await findButton(query);
     if (isDisabled(el)) throw new Problem('readonly', `${quote(query.label)} is disabled`, 'Nothing was clicked.');
-    return { rank, point: pointAt(el, quote(query.label)), buttons: shownButtons(new Page()) };
+    return { rank, point: pointAt(el, quote(query.label)), buttons: shownButtons(new Page()), guard: guardOf(el) };
   },
 
   findMenuItem({ label, parent, opened, must, last }: { label: string; parent: number; opened: boolean; must: boolean; last: boolean }): { id: number; rank: number; clicks: boolean } | null {
     const match = findMenuItem(label, elementOf(parent), opened, last);
     if (!match && must) throw missingItem(label);
+    if (match && guardOf(match.el)) throw new Problem('denied', `the site guards ${quote(label)}`);
     return match ? { id: idOf(match.el), rank: match.rank, clicks: match.el.closest('[onclick]') !== null && !attr(match.el, 'href') } : null;
   },
 

@@ -1,12 +1,14 @@
 // The page as read_page gives it.
-import { allDocuments, best, boxOf, isDisabled, isShown, outerBox, union, type Box } from './dom';
+import { allDocuments, best, boxOf, isDisabled, isShown, lineage, outerBox, styleOf, union, type Box } from './dom';
 import { buttonNames } from './find/buttons';
 import { isInMenu } from './find/menus';
 import { depthWithin, Problem, quote } from './find/query';
 import { cellField, cellText, columnName, hasFields } from './grid/cells';
 import { titleOf } from './grid/read';
 import type { Grid } from './grid/types';
+import { internalName } from './inspect';
 import { standingMessages } from './messages';
+import { withholds } from './rules';
 import { Captions } from './scan/captions';
 import { isToggle } from './scan/controls';
 import { Page } from './scan/page';
@@ -16,6 +18,8 @@ import { isReadonly, optionsOf, valueOf } from './widgets/state';
 
 const PREVIEW_ROWS = 5;
 const EDITABLE_ROWS = 20;
+const CLEAR = /^rgba\(.*, 0\)$/;
+let withNames = false;
 
 function scope(page: Page, within: string): (el: Element) => boolean {
   if (!within) return (el) => !page.layers.isVeiled(el);
@@ -39,17 +43,17 @@ function describeField(field: Field, within: string): object {
   // A read-only box that invites a click opens something to pick from.
   const picks = field.kind === 'text' && isReadonly(field) && !locked && (getComputedStyle(field.face).cursor === 'pointer' || field.face.matches('[onclick],[onfocus],[role=combobox]'));
   return {
-    label: field.label, kind: picks ? 'choice' : field.kind, value: valueOf(field), options, within,
+    label: field.label, kind: picks ? 'choice' : field.kind, value: valueOf(field), options, within, name: withNames ? internalName(field) : undefined,
     required: Captions.isRequired(field), readonly: locked || (isReadonly(field) && !picks), row: field.cell ? field.cell.row + 1 : 0,
   };
 }
 
 function describeGrid(page: Page, grid: Grid): object {
-  const editable = hasFields(grid);
+  const [editable, rows] = [hasFields(grid), grid.rows.filter((row) => !row.withheld)];
   const kept = grid.columns.flatMap((_, column) => (columnName(grid, column) ? column : []));
   return {
-    title: titleOf(page, grid), columns: kept.map((column) => columnName(grid, column)), row_count: grid.rows.length, editable,
-    rows: grid.rows.slice(0, editable ? EDITABLE_ROWS : PREVIEW_ROWS).map((row) => kept.map((column) => cellText(grid, row, column))),
+    title: titleOf(page, grid), columns: kept.map((column) => columnName(grid, column)), row_count: rows.length, editable,
+    rows: rows.slice(0, editable ? EDITABLE_ROWS : PREVIEW_ROWS).map((row) => kept.map((column) => cellText(grid, row, column))),
   };
 }
 
@@ -61,7 +65,15 @@ function firstRowFields(page: Page, grid: Grid): object[] {
   return fields.filter((field) => field.label && field.kind !== 'shown').map((field) => describeField(field, rivals.includes(field.label) ? within : ''));
 }
 
-export function describe({ within }: { within: string }): object {
+/** Text in its background's colour, or too small to read, is there for machines alone. */
+function isLegible(el: Element): boolean {
+  const { color, fontSize } = styleOf(el);
+  const backdrop = lineage(el).map(styleOf).find((style) => style.backgroundImage !== 'none' || !CLEAR.test(style.backgroundColor));
+  return parseFloat(fontSize) >= 4 && !CLEAR.test(color) && (backdrop ? backdrop.backgroundImage !== 'none' || backdrop.backgroundColor !== color : color !== 'rgb(255, 255, 255)');
+}
+
+export function describe({ within, names: named }: { within: string; names: boolean }): object {
+  withNames = named;
   const page = new Page(true);
   const inScope = scope(page, within);
   const members = new Set(page.fields.flatMap((field) => (field.kind === 'radios' ? field.members! : [])));
@@ -89,7 +101,7 @@ export function describe({ within }: { within: string }): object {
     buttons: names(buttons.filter((el) => !menus.includes(el))), menus: names(menus),
     tables: grids.map((grid) => describeGrid(page, grid)),
     messages: messages.map((run) => run.text),
-    text: prose.slice(0, 2000).map((run) => run.text).join(' · '),
+    text: prose.slice(0, 2000).filter((run) => isLegible(run.el)).map((run) => run.text).join(' · '),
   };
 }
 
@@ -97,7 +109,9 @@ export function describe({ within }: { within: string }): object {
 export function visibleText(): string[] {
   const docs = allDocuments().filter((doc) => doc.body && (doc === document || isShown(doc.defaultView!.frameElement!)));
   const page = new Page();
-  return [...docs.map((doc) => textOf(doc.body)), ...page.fields.filter((field) => field.kind !== 'password').map((field) => valueOf(field)), ...page.buttons.filter((el) => el.localName === 'input').flatMap(buttonNames)];
+  const cells = (grid: Grid): string[] => grid.rows.flatMap((row) => grid.columns.map((_, column) => cellText(grid, row, column)));
+  const texts = withholds() ? [...page.runs.map((run) => run.text), ...page.grids.flatMap(cells)] : docs.map((doc) => textOf(doc.body));
+  return [...texts, ...page.fields.filter((field) => field.kind !== 'password').map((field) => valueOf(field)), ...page.buttons.filter((el) => el.localName === 'input').flatMap(buttonNames)];
 }
 
 /** The area that a title stands over, scrolled into view. */

@@ -1,8 +1,10 @@
 // What the page has to say.
 import { holds, isShown } from './dom';
 import { flashes, isMessage, LOADING } from './flashes';
+import { withholds } from './rules';
 import type { Page } from './scan/page';
 import type { Run } from './scan/types';
+import { isWithheld } from './scan/withhold';
 import { isPartOfWidget } from './widgets/popup';
 
 const told = new WeakMap<Element, string>();
@@ -19,7 +21,7 @@ export function standingMessages(page: Page): Run[] {
 
 /** The messages that appeared since this was last asked, however briefly. */
 export function takeMessages(page: Page): string[] {
-  const seen = flashes.splice(0).filter(({ el }) => !isPartOfWidget(el));
+  const seen = flashes.splice(0).filter(({ el }) => !isPartOfWidget(el) && !(withholds() && isWithheld(el)));
   const isProse = (el: Element): boolean => !isShown(el) || page.runs.some((run) => !run.role && !run.button && holds(el, run.el));
   const plain = seen.filter((flash) => !flash.marked && !flash.el.closest('td') && isProse(flash.el));
   const texts = seen.filter((flash) => (flash.marked ? told.get(flash.el) !== flash.text || !isShown(flash.el) : plain.length <= 3 && plain.includes(flash))).map((flash) => flash.text);

@@ -43,9 +43,18 @@ function tryPoints(el: Element): Point | undefined {
   return undefined;
 }
 
+let still = false;
+
+/** While a person's hand is on the page, what is out of view counts as within reach, and is not scrolled to. */
+export async function withoutScrolling<T>(work: () => Promise<T>): Promise<T> {
+  still = true;
+  return work().finally(() => (still = false));
+}
+
 /** Undefined if something covers the element wherever it is scrolled to. */
 export function reach(el: Element): Point | undefined {
   let point = tryPoints(el);
+  if (still) return point ?? (hitAt(el, boxOf(el).left, boxOf(el).top) ? undefined : { x: 0, y: 0 });
   for (const place of ['center', 'end', 'start'] as const) {
     if (point) break;
     el.scrollIntoView({ block: place, inline: place === 'center' ? 'nearest' : place, behavior: 'instant' });

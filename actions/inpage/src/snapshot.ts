@@ -1,5 +1,6 @@
 // The values on the page, sent to Go as changes since the last time.
 import { shownButtons } from './find/buttons';
+import { takeTripped } from './find/guard';
 import { cellField, cellText, hasFields } from './grid/cells';
 import { takeMessages } from './messages';
 import { Page } from './scan/page';
@@ -23,10 +24,21 @@ export interface Snapshot {
   titles: string;
   /** The captions of the password fields in login prompts. */
   passwords: string[];
+  /** A guarded button that something tried to press. */
+  tripped: string;
+  serial: number;
+}
+
+/** `seen` is the serial of the last snapshot that Go took in. It drops one that came while the page was moving on. */
+export interface SnapshotRequest {
+  full: boolean;
+  buttons: boolean;
+  seen: number;
 }
 
 let sent: Map<string, string> | undefined;
 let sentShape = '';
+let last = { serial: 0, messages: [] as string[], tripped: '' };
 
 function entries(page: Page, visit: (key: string, value: string, describe: () => [string, number]) => void): void {
   for (const field of page.fields) {
@@ -41,9 +53,11 @@ function entries(page: Page, visit: (key: string, value: string, describe: () =>
   }
 }
 
-export function snapshot({ full, buttons }: { full: boolean; buttons: boolean }): Snapshot {
+export function snapshot({ full, buttons, seen }: SnapshotRequest): Snapshot {
   const page = new Page();
-  const before = full ? undefined : sent;
+  const dropped = seen !== last.serial && seen >= 0;
+  last = { serial: last.serial + 1, messages: [...(dropped ? last.messages : []), ...takeMessages(page)], tripped: takeTripped() || (dropped ? last.tripped : '') };
+  const before = full || dropped ? undefined : sent;
   const now = new Map<string, string>();
   const changed: Entry[] = [];
   entries(page, (key, value, describe) => {
@@ -60,7 +74,7 @@ export function snapshot({ full, buttons }: { full: boolean; buttons: boolean })
     removed: before ? [...before.keys()].filter((key) => !now.has(key)) : [],
     shape: same ? undefined : shape,
     buttons: buttons ? shownButtons(page) : undefined,
-    messages: takeMessages(page),
+    ...last,
     passwords: page.fields.filter((field) => field.kind === 'password' && page.isPrompt(field)).map((field) => field.label),
     titles: page.documents.map((doc) => doc.title).join('\n'),
   };

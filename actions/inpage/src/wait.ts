@@ -83,8 +83,8 @@ function isBusy(): boolean {
   return false;
 }
 
-/** Resolves when the page is at rest. A later call takes over from this one. */
-export async function settle(): Promise<void> {
+/** Resolves when the page is at rest. A later call takes over from this one, which then says false. */
+export async function settle(): Promise<boolean> {
   const mine = ++turn;
   for (await nextTask(); mine === turn && isBusy(); await nextTask()) {
     await new Promise<void>((done) => {
@@ -95,6 +95,7 @@ export async function settle(): Promise<void> {
       };
     });
   }
+  return mine === turn;
 }
 
 /** Resolves when a document changes, or soon anyway: a value or a style can change without a trace. */

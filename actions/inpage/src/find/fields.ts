@@ -120,7 +120,7 @@ async function findCell(query: Query): Promise<FieldMatch> {
   return { field, el: field.face, rank: match.rank };
 }
 
-function matchesOn(page: Page, query: Query): FieldMatch[] {
+export function matchesOn(page: Page, query: Query): FieldMatch[] {
   if (query.selector) return bySelector(page, query.selector);
   const key = keyOf(query.label);
   const named = page.fields.map((field) => ({ field, el: field.face, rank: rankOf(field, key, !!query.words) })).filter((match) => match.rank < Infinity);

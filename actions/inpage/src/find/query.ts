@@ -23,7 +23,7 @@ export interface Query {
 /** Thrown by a finder, and returned to Go as an error. */
 export class Problem extends Error {
   constructor(
-    readonly code: 'not_found' | 'ambiguous' | 'blocked' | 'readonly' | 'invalid_input',
+    readonly code: 'not_found' | 'ambiguous' | 'blocked' | 'readonly' | 'invalid_input' | 'denied',
     message: string,
     readonly hint = '',
     readonly candidates: string[] = [],

@@ -26,6 +26,9 @@ export interface Table {
   pager: Partial<Record<Turn, number>>;
 }
 
+/** Starts a row that Go needs to count and to tell pages apart, and then drops. */
+const WITHHELD = '\0';
+
 export function titleOf(page: Page, grid: Grid): string {
   return page.titles(grid.headers.find(Boolean)?.parentElement ?? grid.el)[0] ?? '';
 }
@@ -56,6 +59,7 @@ export async function readTable({ name, key }: { name: string; key: string }): P
   const places = new Map<string, number>();
   const columns: string[] = [];
   const rows: string[][] = [];
+  const withheld = new Map<string[], string>();
   let last = start;
   const collect = (grid: Grid): boolean => {
     const counts = new Map<string, number>();
@@ -68,6 +72,7 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     });
     grid.rows.forEach((row, i) => {
       const texts = (rows[(grid.first ?? 0) + i] ??= []);
+      if (row.withheld) withheld.set(texts, row.el.textContent);
       at.forEach((place, column) => (texts[place] = cellText(grid, row, column)));
     });
     last = grid;
@@ -85,7 +90,7 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     if (button) pager[turn] = idOf(button);
   }
   return {
-    title: titleOf(page, grid), key: grid.key, columns: trim(columns), rows: rows.map(trim), pager,
+    title: titleOf(page, grid), key: grid.key, columns: trim(columns), rows: rows.map((row) => (withheld.has(row) ? [WITHHELD + withheld.get(row)] : trim(row))), pager,
     totals: grid.totals.map((row) => trim(grid.columns.map((_, column) => (row.cells[column] === row.cells[column - 1] ? '' : cellText(grid, row, column))))),
     notes: grid.others.filter((row) => !row.querySelector('a,button,input,table')).map(textOf).filter(hasWords).slice(0, 50),
     others: page.grids.filter((other) => other !== grid).map((other) => nameOf(page, other)),

@@ -6,6 +6,8 @@ export interface Row {
   lines?: Element[];
   /** Cells that a frozen part repeats, by column. */
   copies?: Map<number, Element[]>;
+  /** The caller may not see it, so it has no cells. */
+  withheld?: boolean;
 }
 
 /** A table as a person sees it, however many tables or divs it is built from. */

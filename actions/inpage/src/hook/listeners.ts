@@ -1,7 +1,8 @@
 import { HEARS_KEYS, HEARS_MOUSE, OWNS_MOUSE } from '../signals';
 import { listen } from './work';
 
-const KEYS = ['keydown', 'keypress', 'keyup'];
+// What only a keyboard fires.
+const KEYS = ['keydown', 'keypress', 'keyup', 'beforeinput'];
 const MOUSE = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
 
 export function watchListeners(): void {
@@ -10,7 +11,7 @@ export function watchListeners(): void {
   const add = EventTarget.prototype.addEventListener;
   EventTarget.prototype.addEventListener = function (this: EventTarget | undefined, ...args) {
     const target = this ?? window;
-    if (/^key(down|press|up)$/.test(args[0])) keyed.add(target);
+    if (/^(key(down|press|up)|beforeinput|textInput)$/.test(args[0])) keyed.add(target);
     else if (/^((dbl)?click|(mouse|pointer)(down|up))$/.test(args[0])) clicked.add(target);
     add.apply(target, args);
   };

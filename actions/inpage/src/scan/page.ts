@@ -2,6 +2,7 @@
 import { attr, documentIn, frameOf, isShown, precedes } from '../dom';
 import type { Grid } from '../grid/types';
 import { Refusal } from '../refusal';
+import { rules, rulesKey, withholds } from '../rules';
 import { keyOf } from '../text';
 import { versionOf } from '../watch';
 import { Captions } from './captions';
@@ -9,11 +10,13 @@ import { layerOf, Layers } from './layers';
 import { Sections } from './sections';
 import type { Field, Run, Sight } from './types';
 import { walkDocument } from './walk';
+import { withhold } from './withhold';
 
 const MAX_FIELDS = 20_000;
 
 interface Scan extends Sight {
   version: number;
+  rules: string;
   sections: Sections;
 }
 
@@ -45,7 +48,8 @@ function assignKeys(root: Element, fields: Field[], grids: Grid[]): void {
 function scanOf(doc: Document, fresh: boolean): Scan {
   const version = versionOf(doc);
   let scan = scans.get(doc);
-  if (!scan || fresh || scan.version !== version) {
+  // Whose record a form shows can change without the document changing.
+  if (!scan || fresh || scan.version !== version || scan.rules !== rulesKey || rules.rows) {
     const sight = walkDocument(doc);
     if (sight.fields.length > MAX_FIELDS) throw new Refusal(`the page has more than ${MAX_FIELDS} fields outside its tables`);
     const fields = new Captions(sight).assign().sort((a, b) => (a.face === b.face ? 0 : precedes(a.face, b.face) ? -1 : 1));
@@ -53,7 +57,8 @@ function scanOf(doc: Document, fresh: boolean): Scan {
     const captions = new Set(fields.flatMap((field) => (field.caption && field.kind !== 'shown' && !field.caption.el.contains(field.face) ? field.caption.el : [])));
     for (const run of sight.runs) if (run.role === 'header') captions.add(run.el);
     const groups = new Map(fields.flatMap((group) => (group.members ?? []).map((member) => [member.face, group.label] as const)));
-    scans.set(doc, (scan = { ...sight, fields, version, sections: new Sections(captions, groups) }));
+    scans.set(doc, (scan = { ...sight, fields, version, rules: rulesKey, sections: new Sections(captions, groups) }));
+    if (withholds()) withhold(scan);
   }
   return scan;
 }
