@@ -107,7 +107,7 @@ func TestForbiddenButtons(t *testing.T) {
 	p := newPages(t)
 	record := p.add(`<form method=post action=/submit>Name <input name=n> Kind <select onchange="remove.click()"><option>a<option>b</select>
 		<button id=remove name=do value=delete title=Bin accesskey=d>删 除</button><button name=do value=save>Save</button></form>
-		<script>onkeydown = (e) => e.key == 'F8' && fetch('/submit?do=delete')</script>`)
+		<script>onkeydown = (e) => { if (e.key == 'F8') fetch('/submit?do=delete') }</script>`)
 	search := p.add(`<form method=post action=/submit>Name <input name=n><button name=do value=find>Find</button></form>`)
 	folder := t.TempDir()
 	write(t, folder, "site.yaml", fmt.Sprintf("url: %s\npages: {record: %s, search: %s}\nbuttons: {forbid: [删除]}\nselectors: {Red: '#remove'}", p.url, record, search))

@@ -12,7 +12,7 @@ import (
 	"github.com/erpclerk/erpclerk/fixtures/demoerp"
 )
 
-func readDoc(t *testing.T, path string) string {
+func readDoc(t testing.TB, path string) string {
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return string(text)

@@ -3,11 +3,17 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"net/http"
+	"net/url"
+	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/erpclerk/erpclerk/fixtures/faultproxy"
@@ -64,4 +70,59 @@ func TestSQLLedgerUnderFaults(t *testing.T) {
 		require.Error(t, err)
 		inOnce(t, setup.serve(t), "killed")
 	})
+}
+
+func TestSQLLedgerHeals(t *testing.T) {
+	erp := need(t, sqlLedger)
+	proxy := proxyFor(t, erp.url)
+	site := siteFrom(t, "sql-ledger", "timeout: 8s")
+	replaceIn(t, filepath.Join(site, "site.yaml"), "${env.ERP_PASSWORD}", "${secret.CLERK}")
+	setup := erp.setup(t, site, "clerk2", proxy.URL)
+	setPassword := func(password string) {
+		_, stderr, status := setup.pipe(t, password, "secret", "set", "CLERK")
+		require.Zero(t, status, stderr)
+	}
+	var attempts atomic.Int32
+	proxy.Choose(func(_ *http.Request, body []byte) faultproxy.Fault {
+		if bytes.Contains(body, []byte("password=wrong")) {
+			attempts.Add(1)
+		}
+		return nil
+	})
+	setPassword("wrong")
+	s := setup.serve(t)
+	together(10, func(int) { assert.Equal(t, "logged_out", s.call("find_sales_order", anyOrders).Error.Code) })
+	require.Contains(t, []int32{1, 2}, attempts.Load())
+	setPassword("clerk2-pass")
+	enter := func(name string) {
+		t.Log(name)
+		erp.enter(t, s, order("Acme Trading", name, "MAT-0002 5"), threeLinesStored[0])
+	}
+	enter("the right password")
+
+	// A user has one login, so another ends ours.
+	endLogin := func() {
+		response, err := http.PostForm(erp.url+"/login.pl", url.Values{"login": {"clerk2"}, "password": {"clerk2-pass"}, "path": {"bin/mozilla"}, "action": {"Login"}})
+		assert.NoError(t, errors.Join(err, response.Body.Close()))
+	}
+	endLoginBefore := func(request string) func() {
+		return func() {
+			proxy.Once(request, func(w http.ResponseWriter, r *http.Request, _ func()) {
+				endLogin()
+				http.Redirect(w, r, r.URL.String(), http.StatusTemporaryRedirect)
+			})
+		}
+	}
+	faults := s.faults(proxy)
+	faults["ended between runs"], faults["ended before Update"] = endLogin, endLoginBefore("action=Update")
+	for name, fault := range faults {
+		fault()
+		enter(name)
+	}
+	endLoginBefore(sqlLedgerSave)()
+	require.Equal(t, "failed", s.fails("logged_out", "create_sales_order", order("Acme Trading", "ended before Save", "MAT-0002 5")).Status)
+	enter("ended before Save")
+	s.stop()
+	s = setup.serve(t)
+	enter("restarted")
 }

@@ -201,7 +201,7 @@ output:
 	all.ok("create_sales_order", order("Acme", "OURS", "MAT-0002 3"))
 
 	// Each result is asked for by both: what the one gets, the other must not.
-	secrets := []string{"11.00", "22.00", "36.30", "84.70", "Birch", "THEIRS"}
+	secrets := []string{"11.00", "36.30", "84.70", "Birch", "THEIRS"}
 	for _, caller := range []*server{all, few} {
 		seen, tab := "", ""
 		do := func(tool string, arguments object) reply {

@@ -83,7 +83,8 @@ func (p *parser) step(n config.Node) (step, bool) {
 	}
 	if len(own) == 0 {
 		known := slices.Sorted(maps.Keys(kinds))
-		n.Problem("unknown step %q; did you mean %s? The steps are %s", strings.Join(keys, ", "), value.Nearest(strings.Join(keys, " "), known, 1)[0], strings.Join(known, ", "))
+		first := append(keys, "")[0]
+		n.Problem("unknown step %q; did you mean %s? The steps are %s", first, value.Nearest(first, known, 1)[0], strings.Join(known, ", "))
 		return step{}, false
 	}
 	name := strings.ToLower(own[0].Key.Text())

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,6 +20,8 @@ import (
 
 // maxReply is the limit for the body of an answer.
 const maxReply = 32 << 20
+
+var passwordField = regexp.MustCompile(`(?i)<input[^>]+type=["']?password`)
 
 // httpStep calls an API of the site.
 type httpStep struct {
@@ -94,19 +97,13 @@ func (s *httpStep) run(ctx context.Context, r *run) error {
 
 func (s *httpStep) commit(ctx context.Context, r *run) error {
 	sent := new(atomic.Bool)
-	err := s.send(context.WithoutCancel(ctx), r, func(ctx context.Context) error {
+	return s.send(context.WithoutCancel(ctx), r, func(ctx context.Context) error {
 		err := r.beforeCommit(ctx)
 		if err == nil {
 			r.silent = func() bool { return !sent.Load() }
 		}
 		return err
 	}, sent)
-	if fault.Is(err, fault.LoggedOut) && sent.Load() {
-		failure := fault.From(err)
-		failure.Name = "unauthorized" // a 401 is a plain no
-		return failure
-	}
-	return err
 }
 
 func (s *httpStep) request(ctx context.Context, r *run) (*http.Request, error) {
@@ -193,6 +190,10 @@ func (s *httpStep) judge(ctx context.Context, r *run, name string, response *htt
 			said = cmp.Or(found[0].text(), "an error")
 		}
 	}
+	redirected := response.Request.Response != nil
+	if !s.token && redirected && passwordField.MatchString(body) {
+		return fault.New(fault.LoggedOut, "%s led to a login page", name)
+	}
 	if status < http.StatusBadRequest && said == "" {
 		return nil
 	}
@@ -200,14 +201,18 @@ func (s *httpStep) judge(ctx context.Context, r *run, name string, response *htt
 		if s.token {
 			_, _ = r.Desk.Token(ctx, true) // the next request tells what became of that
 		}
-		return fault.New(fault.LoggedOut, "%s answered %s", name, response.Status)
+		failure := fault.New(fault.LoggedOut, "%s answered %s", name, response.Status)
+		if !redirected {
+			failure.Name = "unauthorized"
+		}
+		return failure
 	}
 	failure := fault.New(fault.Rejected, "%s answered %s: %.300q", name, response.Status, cmp.Or(said, body))
 	if at := slices.IndexFunc(r.refusals, func(known refusal) bool { return actions.Mentions(cmp.Or(said, body), known.text) }); at >= 0 {
 		failure.Name = r.refusals[at].name
 	} else if status == http.StatusRequestTimeout || status >= http.StatusInternalServerError {
 		failure.Code, failure.Written = fault.Unavailable, fault.Unknown
-	} else if response.Request.Response == nil { // after a redirect, the no may be that of the page which follows a save
+	} else if !redirected { // after a redirect, the no may be that of the page which follows a save
 		failure.Name = "refused"
 	}
 	return failure

@@ -109,10 +109,9 @@ func (s *survey) conclude() []Drift {
 			continue
 		}
 		drift.Fix = "Take it out of the flow, or see with erpclerk probe what the page has now."
-		if at := slices.IndexFunc(s.near[i], func(other string) bool {
-			return !slices.Contains(s.used, other) && value.Resembles(drift.Caption, other)
-		}); at >= 0 {
-			drift.Kind, drift.Now, renamed = "renamed", s.near[i][at], append(renamed, s.near[i][at])
+		unused := slices.DeleteFunc(slices.Clone(s.near[i]), func(other string) bool { return slices.Contains(s.used, other) })
+		if likeliest, found := value.Likeliest(drift.Caption, unused); found {
+			drift.Kind, drift.Now, renamed = "renamed", likeliest, append(renamed, likeliest)
 			drift.Fix = fmt.Sprintf("If %q is the same thing, add under captions in site.yaml: %s: %s", drift.Now, drift.Caption, drift.Now)
 		}
 	}

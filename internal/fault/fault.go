@@ -117,6 +117,9 @@ func From(err error) *Error {
 	case err == nil:
 		return nil
 	case errors.As(err, &known):
+		if known == nil { // an outcome's empty Error field
+			return nil
+		}
 		clone := *known
 		return &clone
 	case errors.Is(err, context.DeadlineExceeded):

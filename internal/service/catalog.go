@@ -78,14 +78,18 @@ func (s *Service) readCatalog(old *catalog) (*catalog, error) {
 			absolute, _ := filepath.Abs(folder) // reading the site tells what is wrong
 			r := &readings[i]
 			r.name = filepath.Base(absolute)
-			r.site, r.err, r.stamp = old.sites[r.name], old.broken[r.name], stamp(folder)
-			if r.site != nil && len(r.site.FlowFolders) > 1 {
-				r.stamp += stamp(r.site.FlowFolders[0])
-			}
-			if r.stamp != old.stamps[r.name] {
+			r.site, r.err, r.stamp = old.sites[r.name], old.broken[r.name], old.stamps[r.name]
+			for range 2 { // only a reading tells of a shared folder, and a stamp must be older than its reading
+				now := stamp(folder)
+				if r.site != nil && len(r.site.FlowFolders) > 1 {
+					now += stamp(r.site.FlowFolders[0])
+				}
+				if now == r.stamp {
+					break
+				}
 				var fresh *site
 				fresh, r.err = s.loadSite(folder, r.site)
-				r.site = cmp.Or(fresh, r.site)
+				r.site, r.stamp = cmp.Or(fresh, r.site), now
 			}
 			return nil
 		})

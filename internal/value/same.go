@@ -169,9 +169,14 @@ func SameCaption(shown, wanted string) bool {
 	return key(shown) == key(wanted) || core != "" && core == key(wanted)
 }
 
-// Resembles reports whether two captions have at least half of the shorter one's characters in common, in order.
-func Resembles(a, b string) bool {
-	a, b = Fold(a), Fold(b)
-	short, long := min(utf8.RuneCountInString(a), utf8.RuneCountInString(b)), max(utf8.RuneCountInString(a), utf8.RuneCountInString(b))
-	return 2*(long-levenshtein.ComputeDistance(a, b)) >= short
+// Likeliest returns the candidate that is nearest to a caption, among those that share at least half of the shorter one's characters with it, in order.
+func Likeliest(caption string, candidates []string) (likeliest string, found bool) {
+	most := 0
+	for _, candidate := range candidates {
+		a, b := utf8.RuneCountInString(Fold(caption)), utf8.RuneCountInString(Fold(candidate))
+		if shared := max(a, b) - levenshtein.ComputeDistance(Fold(caption), Fold(candidate)); shared > most && 2*shared >= min(a, b) {
+			likeliest, most = candidate, shared
+		}
+	}
+	return likeliest, most > 0
 }
