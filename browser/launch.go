@@ -1,15 +1,11 @@
 package browser
 
 import (
-	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/mxschmitt/playwright-go"
-	"go.uber.org/zap"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
@@ -71,33 +67,6 @@ func find(options Options) (string, error) {
 	return "", nil
 }
 
-func driverOptions() *playwright.RunOptions {
-	// Stdout belongs to MCP.
-	return &playwright.RunOptions{SkipInstallBrowsers: true, Stdout: os.Stderr, Stderr: os.Stderr}
-}
-
-func startDriver(log *zap.Logger) (*playwright.Playwright, error) {
-	const nodeVariable = "PLAYWRIGHT_NODEJS_PATH"
-	if node, err := exec.LookPath("node"); err == nil && os.Getenv(nodeVariable) == "" {
-		if err := os.Setenv(nodeVariable, node); err != nil {
-			return nil, err
-		}
-	}
-	driver, err := playwright.Run(driverOptions())
-	if err == nil {
-		return driver, nil
-	}
-	log.Info("fetching the browser driver into the user's cache")
-	if err = fetchDriver(); err == nil {
-		driver, err = playwright.Run(driverOptions())
-	}
-	if err != nil {
-		return nil, fault.New(fault.Unavailable, "the browser driver does not start: %v", err).
-			WithHint("It needs Node 20 or later on PATH, and npm's registry on first use.")
-	}
-	return driver, nil
-}
-
 func startChromium(driver *playwright.Playwright, path string, options Options) (*chromium, error) {
 	if path == "" {
 		options.Log.Info("no Chromium, Chrome or Edge here; fetching Playwright's")
@@ -132,21 +101,4 @@ func arguments() []string {
 		"--ignore-certificate-errors-spki-list=" + gatewayIdentity().fingerprint,
 		"--disable-features=" + strings.Join(disabledFeatures, ","),
 	}
-}
-
-// fetchDriver installs the driver under a lock, since two first runs would write the same files.
-func fetchDriver() error {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(cache, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(cache, "erpclerk-driver.lock"))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock the driver's folder: %w", err)
-	}
-	defer func() { _ = lock.Unlock() }()
-	return playwright.Install(driverOptions())
 }

@@ -114,7 +114,7 @@ func TestSingleSignOnForCallers(t *testing.T) {
 		return decoded[object](t, granted)["access_token"].(string)
 	}
 	d := newDemo(t, demoerp.Options{}, "")
-	policy := write(t, t.TempDir(), "policy.yaml", fmt.Sprintf("oidc: {issuer: %s, audience: erp, role_claim: sub, roles: {dwho: reader}}", portal))
+	policy := write(t, t.TempDir(), "policy.yaml", fmt.Sprintf("oidc: {issuer: %s/, audience: erp, role_claim: sub, roles: {dwho: reader}}", portal))
 	node, token := d.share(t, "--policy", policy), tokenOf("dwho")
 	s := node.with(token)
 	s.ok("find_sales_order", anyOrders)

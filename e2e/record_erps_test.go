@@ -46,9 +46,11 @@ func TestTrytonRecording(t *testing.T) {
 	setup := erp.setup(t, siteFrom(t, "tryton", ""), "clerk1", erp.url)
 	p := setup.attend(t, "record", "recorded")
 	pick := func(label, text string) {
-		p.enter(label, -1, text)
+		p.enter(label, 0, text)
 		p.rest()
-		p.touch(object{"key": "Tab"})
+		p.rest() // its list of suggestions has no boxes
+		p.touch(object{"key": "ArrowDown"})
+		p.touch(object{"key": "Enter"})
 	}
 	p.click("Sales", 0)
 	p.click("Sales", 1)

@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -20,6 +22,7 @@ import (
 	files "github.com/erpclerk/erpclerk/internal/folder"
 	"github.com/erpclerk/erpclerk/internal/service"
 	"github.com/erpclerk/erpclerk/internal/setup"
+	"github.com/erpclerk/erpclerk/schemas"
 )
 
 func initCommand(s *settings) *cobra.Command {
@@ -86,8 +89,11 @@ func (s *settings) initSite(ctx context.Context, address *url.URL, folder, user 
 	if err := s.proveSite(ctx, name, text, login); err != nil {
 		return err
 	}
-	if _, err := files.Write(folder, config.SiteFile, []byte(text)); err != nil {
+	if _, err := files.Write(folder, config.SiteFile, []byte(schemas.Line("site")+text)); err != nil {
 		return fault.New(fault.InvalidInput, "%v", err)
+	}
+	if err := os.CopyFS(filepath.Join(folder, schemas.Folder), schemas.Files); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
 	}
 	return s.tellNextSteps(folder, text, login)
 }

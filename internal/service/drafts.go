@@ -13,6 +13,7 @@ import (
 	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/folder"
+	"github.com/erpclerk/erpclerk/schemas"
 )
 
 // Draft is a flow that has been written from what was done.
@@ -43,7 +44,7 @@ func (s *Service) writeDraft(at *site, name string, trace []actions.Step, option
 	} else {
 		written.Notes = append(written.Notes, "It is a draft. To publish it, a person checks it, sets publish: true, and moves it into the site folder under a name that is free.")
 	}
-	path, err := folder.Write(where, name+".yaml", []byte(written.YAML))
+	path, err := folder.Write(where, name+".yaml", []byte(schemas.Line("flow")+written.YAML))
 	if err != nil {
 		return nil, fault.New(fault.Unavailable, "the flow cannot be written: %v", err)
 	}
