@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -95,6 +96,10 @@ func (w withBars) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	bar := w.AddBar(response.ContentLength, mpb.PrependDecorators(decor.Name(path.Base(request.URL.Path)+" ")), mpb.AppendDecorators(decor.CountersKiloByte("%.1f / %.1f")))
-	response.Body, err = bar.ProxyReader(response.Body)
+	counted, err := bar.ProxyReader(response.Body)
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{counted, response.Body}
 	return response, err
 }

@@ -38,9 +38,9 @@ func BenchmarkPeersOnCalls(b *testing.B) {
 		}
 		report(title, "ms", target, medians(rounds, runners))
 	}
-	race("fill one of 20 fields", form, 3, 200, func(turn int) { s.fill(fmt.Sprint("Field ", turn%20), fmt.Sprint("v", turn)) },
+	race("fill one of 20 fields", form, 3, 100, func(turn int) { s.fill(fmt.Sprint("Field ", turn%20), fmt.Sprint("v", turn)) },
 		func(other *peer, turn int) { other.put(fmt.Sprintf("[name=f%d]", turn%20), fmt.Sprint("v", turn)) })
-	race("click that loads nothing", form, 3, 100, func(int) { s.click("Nothing") }, func(other *peer, _ int) { other.press("#nothing") })
+	race("click that loads nothing", form, 3, 60, func(int) { s.click("Nothing") }, func(other *peer, _ int) { other.press("#nothing") })
 
 	sizes := map[string]float64{}
 	read := func(int) { sizes[us] = float64(len(s.ok("read_table", object{"limit": 1000}).Text)) / 1000 }
@@ -108,7 +108,7 @@ func BenchmarkPeersOnAnOrder(b *testing.B) {
 		measure(name, func(reference string) {
 			pressFor := func(caption, next string) {
 				if p.press("input[value=" + caption + "]"); name == "agent-browser" { // its click does not wait
-					p.awaitSelector(next)
+					p.awaitSelector("body:has(" + next + ") input[name=login]")
 				}
 			}
 			p.visit(front + form)
@@ -213,7 +213,7 @@ func BenchmarkPeersOnABatch(b *testing.B) {
 }
 
 func BenchmarkPeersOnMemory(b *testing.B) {
-	d := newDemo(b, demoerp.Options{}, "contexts: 16\nlimits: {reads: 16}")
+	d := newDemo(b, demoerp.Options{}, "contexts: 17\nwarm: 0\nlimits: {reads: 16}")
 	d.binary = plainBinary
 	used := map[string]float64{}
 	for _, name := range orderPeers {

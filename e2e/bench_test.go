@@ -80,7 +80,7 @@ func BenchmarkSizes(b *testing.B) {
 func BenchmarkOwnCosts(b *testing.B) {
 	p := newPages(b)
 	form, folder := p.add(formOf(20)), b.TempDir()
-	write(b, folder, "site.yaml", "url: "+p.url+"\nlimits: {rate: 100000}")
+	write(b, folder, "site.yaml", "url: "+p.url+"\nlimits: {rate: 100000/s}")
 	write(b, folder, "nothing.yaml", "publish: true\nread_only: true\nsteps: [set: {one: 1}]")
 	write(b, folder, "kept.yaml", "publish: true\nread_only: true\ncache: 1h\nsteps: [navigate: "+form+", read: {first: Field 0}]")
 	own := newSetup(b, "--config", folder)

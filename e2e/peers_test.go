@@ -87,7 +87,7 @@ func agentBrowser(t testing.TB) *peer {
 	return p
 }
 
-// devtoolsMCP takes the ids of a snapshot, so it is given the first text box and the first button of the page.
+// devtoolsMCP takes the ids of a snapshot, so it is given the first text box of the page, and its button Nothing.
 func devtoolsMCP(t testing.TB) *peer {
 	p := startPeer(t, ".bin/chrome-devtools-mcp", []string{"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1"}, "--headless", "--isolated", "--executablePath", chromiumPath(t),
 		"--chrome-arg=--no-sandbox", "--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing")
@@ -98,7 +98,7 @@ func devtoolsMCP(t testing.TB) *peer {
 		p.ok("navigate_page", object{"url": url})
 		page = p.snapshot().Text
 	}
-	p.press = func(string) { p.ok("click", object{"uid": first("button")}) }
+	p.press = func(string) { p.ok("click", object{"uid": first(`button "Nothing"`)}) }
 	p.put = func(_, text string) { p.ok("fill", object{"uid": first("textbox"), "value": text}) }
 	p.script = func(code string) reply {
 		return p.ok("evaluate_script", object{"function": "() => " + code, "waitForStableDom": false})

@@ -113,7 +113,7 @@ func (d *door) admit(next func(http.ResponseWriter, *http.Request, service.Calle
 			d.refuse(w, r, "", http.StatusUnauthorized, fault.From(err))
 			return
 		} else if err != nil {
-			d.log.Warn("a token could not be checked", zap.Error(err))
+			d.options.Log.Warn("a token could not be checked", zap.Error(err))
 			w.Header().Set("Retry-After", "5")
 			d.refuse(w, r, "", http.StatusServiceUnavailable, fault.New(fault.Unavailable, "tokens cannot be checked now"))
 			return
