@@ -42,7 +42,7 @@ type Effect struct {
 func (t *Tab) observe(ctx context.Context, effect *Effect) error {
 	titles := t.view.titles()
 	for {
-		if !t.stillAhead() || t.ahead.snapshot == nil {
+		if !t.stillAhead() {
 			if err := t.settle(ctx); err != nil {
 				return err
 			}
@@ -87,7 +87,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 	reloaded := effect.loaded && !fresh.returned && (t.view.titles() != titles || len(t.view.shape()) == 0)
 	if effect.moved = effect.moved || fresh.moved || reloaded || effect.Blanked; effect.moved {
 		if !t.Quiet {
-			if effect.Page, err = t.describe(ctx, ReadPage{}); err != nil {
+			if effect.Page, err = t.describe(ctx, ReadPage{scanned: effect.loaded}); err != nil {
 				return err
 			}
 			effect.Page.knownMenus, t.menus = slices.Equal(t.menus, effect.Page.Menus), effect.Page.Menus

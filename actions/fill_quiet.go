@@ -9,7 +9,7 @@ import (
 	"github.com/erpclerk/erpclerk/browser"
 )
 
-// ahead is what the script has answered before it was asked. It counts only while nothing else has touched the page.
+// ahead says that the page was at rest, and holds what the script has answered before it was asked. It counts only while nothing else has touched the page.
 type ahead struct {
 	mark     int
 	query    query
@@ -52,7 +52,7 @@ func (f *filling) typeQuietly(ctx context.Context, text string) (after *field, h
 	if alone && f.next != nil {
 		call.Next = f.next
 	} else if alone {
-		call.Look = &snapshotRequest{Seen: t.view.worlds[0].serial}
+		call.Look = new(t.snapshotAfter(t.view.worlds[0].serial))
 	}
 	moves := t.page.Moves()
 	said, err := ask[struct {

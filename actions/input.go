@@ -17,6 +17,9 @@ func (t *Tab) settle(ctx context.Context) error {
 		moves := t.page.Moves()
 		err := t.eachWorld(ctx, func(world *browser.World) error { return world.Call(ctx, "settle", nil, nil) })
 		if !errors.Is(err, browser.ErrInterrupted) && (err != nil || moves == t.page.Moves()) {
+			if err == nil {
+				t.ahead = &ahead{mark: t.page.Mark()}
+			}
 			return err
 		}
 	}

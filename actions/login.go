@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"net/url"
+	"slices"
 
 	"github.com/erpclerk/erpclerk/browser"
 	"github.com/erpclerk/erpclerk/internal/config"
@@ -53,18 +54,7 @@ func (t *Tab) LoggedOut(ctx context.Context) (bool, error) {
 			return shown, err
 		}
 	}
-	if sign.Field == "" {
-		return false, nil
-	}
-	prompt := false
-	err := t.look(ctx, func(ctx context.Context) error {
-		return t.eachWorld(ctx, func(world *browser.World) error {
-			shown, err := ask[bool](ctx, world, "showsField", t.site.Caption(sign.Field))
-			prompt = prompt || shown
-			return err
-		})
-	})
-	return prompt, err
+	return slices.ContainsFunc(t.view.worlds, func(seen worldView) bool { return seen.prompted }), nil
 }
 
 // TypedPassword reports whether a password field has been filled on the tab.

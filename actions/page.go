@@ -64,6 +64,8 @@ type ReadPage struct {
 	Within string `json:"within,omitempty" jsonschema:"Only this section, dialog, tab page or frame, by its title"`
 	// Names adds each control's internal name.
 	Names bool `json:"-"`
+	// scanned says that a snapshot has just seen the page for the first time.
+	scanned bool
 }
 
 // Do implements Action.
@@ -91,7 +93,7 @@ func blankPage(dialog *browser.Dialog) *Page {
 }
 
 func (t *Tab) describe(ctx context.Context, a ReadPage) (*Page, error) {
-	parts, err := gather[*Page](ctx, t, "describe", map[string]any{"within": t.site.Caption(a.Within), "names": a.Names})
+	parts, err := gather[*Page](ctx, t, "describe", map[string]any{"within": t.site.Caption(a.Within), "names": a.Names, "scanned": a.scanned})
 	if err != nil {
 		return nil, err
 	}

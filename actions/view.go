@@ -26,6 +26,7 @@ type worldView struct {
 	shape     []string
 	titles    string
 	passwords []string
+	prompted  bool
 	serial    int
 }
 
@@ -42,14 +43,20 @@ type snapshot struct {
 	Messages  []string  `json:"messages"`
 	Titles    string    `json:"titles"`
 	Passwords []string  `json:"passwords"`
+	Prompted  bool      `json:"prompted"`
 	Tripped   string    `json:"tripped"`
 	Serial    int       `json:"serial"`
 }
 
 type snapshotRequest struct {
-	Full    bool `json:"full"`
-	Buttons bool `json:"buttons"`
-	Seen    int  `json:"seen"`
+	Full    bool   `json:"full"`
+	Buttons bool   `json:"buttons"`
+	Seen    int    `json:"seen"`
+	Prompt  string `json:"prompt"`
+}
+
+func (t *Tab) snapshotAfter(seen int) snapshotRequest {
+	return snapshotRequest{Seen: seen, Prompt: t.site.Caption(t.site.LoggedOut.Field)}
 }
 
 type entry struct {
@@ -85,8 +92,8 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 		if at := len(after.worlds); at < len(before.worlds) {
 			old = before.worlds[at]
 		}
-		request := snapshotRequest{Full: old.world != world || fresh.returned, Buttons: buttons, Seen: old.serial}
-		if request.Full {
+		request := t.snapshotAfter(old.serial)
+		if request.Full, request.Buttons = old.world != world || fresh.returned, buttons; request.Full {
 			request.Seen = -1
 		}
 		shot, err := t.takeSnapshot(ctx, world, request)
@@ -94,7 +101,7 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 			return err
 		}
 		fresh.tripped = cmp.Or(fresh.tripped, shot.Tripped)
-		current := worldView{world: world, values: old.values, shape: old.shape, titles: shot.Titles, passwords: shot.Passwords, serial: shot.Serial}
+		current := worldView{world: world, values: old.values, shape: old.shape, titles: shot.Titles, passwords: shot.Passwords, prompted: shot.Prompted, serial: shot.Serial}
 		if shot.Full {
 			current.values = make(map[string]Value, len(shot.Changed))
 		}

@@ -57,6 +57,7 @@ func (p *Page) Answer(ctx context.Context, accept bool, text string) error {
 	if dialog == nil {
 		return nil
 	}
+	p.update(func() { p.steps++ })
 	if text == "" {
 		text = dialog.Default
 	}

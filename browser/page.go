@@ -102,13 +102,18 @@ func (p *Page) owns(id target.ID) bool {
 func (p *Page) interruption() (<-chan struct{}, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.steps++
+	return p.halted, p.hindrance()
+}
+
+// hindrance is why the page cannot answer now. The caller holds the lock.
+func (p *Page) hindrance() error {
 	if p.dead {
-		return nil, errGone()
+		return errGone()
+	} else if p.dialog != nil {
+		return ErrInterrupted
 	}
-	if p.steps++; p.dialog != nil {
-		return nil, ErrInterrupted
-	}
-	return p.halted, nil
+	return nil
 }
 
 // Alive is false once the first window, its renderer or Chromium has ended.

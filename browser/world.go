@@ -81,7 +81,10 @@ func (p *Page) Worlds(ctx context.Context) ([]*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.interruption(); err != nil {
+	p.mu.Lock()
+	err = p.hindrance()
+	p.mu.Unlock()
+	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(roots, func(world *World) bool {

@@ -113,7 +113,7 @@ func BenchmarkPeersOnAnOrder(b *testing.B) {
 			}
 			p.visit(front + form)
 			p.put("input[name=customer]", "Acme Trading")
-			pressFor("Update", `input[name=customer][value="Acme Trading"]`)
+			pressFor("Update", `[name=oldcustomer][value^="Acme Trading"]`)
 			p.put("[name=ponumber]", reference)
 			for i, line := range strings.Split(lines, ",") {
 				p.put(fmt.Sprintf("[name=partnumber_%d]", i+1), strings.Fields(line)[0])

@@ -72,7 +72,11 @@ func agentBrowser(t testing.TB) *peer {
 	})
 	p.visit = func(url string) { p.ok("agent_browser_open", object{"url": url}) }
 	p.press = func(selector string) { p.ok("agent_browser_click", object{"selector": selector}) }
-	p.put = func(selector, text string) { p.ok("agent_browser_fill", object{"selector": selector, "text": text}) }
+	p.put = func(selector, text string) { // it does not wait for a page that is loading
+		for tries := 0; p.call("agent_browser_fill", object{"selector": selector, "text": text}).IsError; tries++ {
+			require.Less(t, tries, 50, selector)
+		}
+	}
 	p.key = func(key string) { p.ok("agent_browser_press", object{"key": key}) }
 	p.script = func(code string) reply { return p.ok("agent_browser_eval", object{"script": code}) }
 	p.snapshot = func() reply { return p.ok("agent_browser_snapshot", object{"interactive": false}) }

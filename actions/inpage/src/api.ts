@@ -18,7 +18,6 @@ import { newField, widgetOf } from './scan/controls';
 import { Page } from './scan/page';
 import type { Field } from './scan/types';
 import { snapshot, type SnapshotRequest } from './snapshot';
-import { fit, keyOf } from './text';
 import { nextChange, settle } from './wait';
 import { clickBeside, disarmNextKey, editorOver, enter, focus, leave, openerOf, rearmKeys, returnToLeft, selectOptions, setNative } from './widgets/edit';
 import { offerIn, type Offer } from './widgets/offer';
@@ -118,11 +117,6 @@ export const api = {
   state(ref: Ref): FieldState | null {
     const field = fieldOf(ref);
     return field && field.face.checkVisibility() ? stateOf(field) : null;
-  },
-
-  showsField(label: string): boolean {
-    const page = new Page();
-    return page.fields.some((field) => field.kind !== 'shown' && fit(field.label, keyOf(label)) < Infinity && page.isPrompt(field));
   },
 
   prose: (): string[] => new Page().runs.filter((run) => !run.button && run.role !== 'header' && (run.role !== 'value' || isMessage(run.el))).map((run) => run.text),

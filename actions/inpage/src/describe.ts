@@ -72,9 +72,9 @@ function isLegible(el: Element): boolean {
   return parseFloat(fontSize) >= 4 && !CLEAR.test(color) && (backdrop ? backdrop.backgroundImage !== 'none' || backdrop.backgroundColor !== color : color !== 'rgb(255, 255, 255)');
 }
 
-export function describe({ within, names: named }: { within: string; names: boolean }): object {
+export function describe({ within, names: named, scanned }: { within: string; names: boolean; scanned: boolean }): object {
   withNames = named;
-  const page = new Page(true);
+  const page = new Page(!scanned);
   const inScope = scope(page, within);
   const members = new Set(page.fields.flatMap((field) => (field.kind === 'radios' ? field.members! : [])));
   const fields = page.fields.filter((field) => field.label && !members.has(field) && inScope(field.face));

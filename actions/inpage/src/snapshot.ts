@@ -4,6 +4,7 @@ import { takeTripped } from './find/guard';
 import { cellField, cellText, hasFields } from './grid/cells';
 import { takeMessages } from './messages';
 import { Page } from './scan/page';
+import { fit, keyOf } from './text';
 import { valueOf } from './widgets/state';
 
 /** A list longer than this is data to read, not a form whose changes are worth reporting. */
@@ -24,6 +25,7 @@ export interface Snapshot {
   titles: string;
   /** The captions of the password fields in login prompts. */
   passwords: string[];
+  prompted: boolean;
   /** A guarded button that something tried to press. */
   tripped: string;
   serial: number;
@@ -34,6 +36,8 @@ export interface SnapshotRequest {
   full: boolean;
   buttons: boolean;
   seen: number;
+  /** The caption of the field by which the site's login prompt is known. */
+  prompt: string;
 }
 
 let sent: Map<string, string> | undefined;
@@ -53,7 +57,7 @@ function entries(page: Page, visit: (key: string, value: string, describe: () =>
   }
 }
 
-export function snapshot({ full, buttons, seen }: SnapshotRequest): Snapshot {
+export function snapshot({ full, buttons, seen, prompt }: SnapshotRequest): Snapshot {
   const page = new Page();
   const dropped = seen !== last.serial && seen >= 0;
   last = { serial: last.serial + 1, messages: [...(dropped ? last.messages : []), ...takeMessages(page)], tripped: takeTripped() || (dropped ? last.tripped : '') };
@@ -76,6 +80,7 @@ export function snapshot({ full, buttons, seen }: SnapshotRequest): Snapshot {
     buttons: buttons ? shownButtons(page) : undefined,
     ...last,
     passwords: page.fields.filter((field) => field.kind === 'password' && page.isPrompt(field)).map((field) => field.label),
+    prompted: !!prompt && page.fields.some((field) => field.kind !== 'shown' && fit(field.label, keyOf(prompt)) < Infinity && page.isPrompt(field)),
     titles: page.documents.map((doc) => doc.title).join('\n'),
   };
 }

@@ -65,7 +65,7 @@ let visibleBefore = new Set<Element>();
  * `opened` says that it has been, and then so does one that this made appear, or any in another frame.
  */
 export function findMenuItem(label: string, parent: Element | undefined, opened: boolean, last: boolean): Match | undefined {
-  const page = new Page(true);
+  const page = new Page(!parent || opened); // the search for the parent has just scanned
   let matches = clickables(page, label, !last).filter(({ el }) => isShown(el) && !page.layers.isVeiled(el) && !(parent && (holds(el, parent) || holds(parent, el) && el.textContent === parent.textContent)));
   if (parent && !opened) visibleBefore = new Set(matches.map(({ el }) => el));
   if (parent) {
