@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -129,4 +130,30 @@ func TestSingleSignOnForCallers(t *testing.T) {
 	}
 	_, metadata := request(t, node.url+"/.well-known/oauth-protected-resource", "", nil)
 	require.Contains(t, metadata, portal)
+}
+
+func TestNginxKeepsACallerWithItsTab(t *testing.T) {
+	t.Parallel()
+	c, folder, front := newCluster(t, demoerp.Options{}, ""), t.TempDir(), "127.0.0.1:"+servers.FreePort(t)
+	nodes := []*shared{c.node(t).share(t), c.node(t).share(t)}
+	documented := strings.NewReplacer("127.0.0.1:8081", nodes[0].url[len("http://"):], "127.0.0.1:8082", nodes[1].url[len("http://"):], "127.0.0.1:8080", front).
+		Replace(readDoc(t, "../deploy/nginx.conf"))
+	nginx := exec.Command("/usr/sbin/nginx", "-e", "stderr", "-p", folder, "-c", write(t, folder, "nginx.conf",
+		"daemon off; master_process off; pid pid; events {} http { access_log off; client_body_temp_path body; proxy_temp_path proxy;\n"+documented+"}"))
+	require.NoError(t, nginx.Start())
+	t.Cleanup(func() { _, _ = nginx.Process.Kill(), nginx.Wait() })
+	soon(t, func() bool { return exec.Command("curl", "-fs", "--noproxy", "*", front+"/healthz").Run() == nil })
+
+	behind, used := &shared{nodes[0].daemon, c.setup, "http://" + front}, map[bool]bool{}
+	for i := 0; len(used) < 2; i++ {
+		require.Less(t, i, 30, "both nodes get callers")
+		token := c.token(t, fmt.Sprint("caller", i), "clerk")
+		s := behind.with(token)
+		tab := s.open("销售管理 > 销售订单").Tab
+		for _, reference := range []string{"1", "2", "3"} {
+			require.Equal(t, reference, s.ok("fill_erp_field", with(field("客户订单号", reference), "tab", tab)).Value)
+		}
+		used[nodes[0].with(token).call("read_page", object{"tab": tab}).IsError] = true
+		s.ok("close_tab", object{"tab": tab})
+	}
 }

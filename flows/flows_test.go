@@ -127,7 +127,7 @@ func TestInputs(t *testing.T) {
 func TestExamplesLoad(t *testing.T) {
 	folders, err := config.Folders("../examples")
 	require.NoError(t, err)
-	require.Len(t, folders, 4)
+	require.Len(t, folders, 6)
 	for _, folder := range folders {
 		site, err := config.Load(folder, func(string) (string, bool) { return "http://erp.example", true })
 		require.NoError(t, err)

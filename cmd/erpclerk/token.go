@@ -68,6 +68,6 @@ func createTokenCommand(s *settings) *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&role, "role", "", "its `role`: reader, clerk, approver, admin, or one of the policy's")
-	command.Flags().StringVar(&expires, "expires", "", "how `long` it lasts, such as 12h or 90d (default: until it is revoked)")
+	command.Flags().StringVar(&expires, "expires", "", "the `time` for which it lasts, such as 12h or 90d (default: until it is revoked)")
 	return command
 }
