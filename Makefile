@@ -16,7 +16,7 @@ demo: build
 # -count=1: e2e builds the binary by itself, so the test cache does not notice a change to the product.
 test: $(KITS)
 	.ci/need browser compiler postgres
-	go test -count=1 -race -timeout 15m ./...
+	go test -count=1 -race -parallel 4 -timeout 15m ./...
 
 # The tests against SQL-Ledger, Tryton and other real servers. Their scripts need root.
 e2e:

@@ -21,7 +21,7 @@ type Click struct {
 
 // Do implements Action.
 func (a Click) Do(ctx context.Context, t *Tab) (Result, error) {
-	return result(t.act(ctx, func(ctx context.Context, effect *Effect) error {
+	return pressed(t.act(ctx, func(ctx context.Context, effect *Effect) error {
 		match, err := t.find(ctx, "findButton", a.Label, t.query(a.Label, a.Row, a.Within))
 		if err != nil {
 			return err
@@ -39,6 +39,14 @@ func (a Click) Do(ctx context.Context, t *Tab) (Result, error) {
 		}
 		return t.clickAt(ctx, match.world, match.Point, count)
 	}))
+}
+
+// pressed keeps a question that the page asked by itself, before the press, from passing for the answer to it.
+func pressed(effect *Effect, err error) (Result, error) {
+	if err == nil && !effect.clicked {
+		err = fault.New(fault.Blocked, "the page asked a question first").WithHint("Nothing was pressed. Call answer_dialog, then try again.")
+	}
+	return result(effect, err)
 }
 
 func ready(ctx context.Context, before func(context.Context) error) error {
@@ -63,7 +71,7 @@ func (a PressKey) Do(ctx context.Context, t *Tab) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return result(t.act(ctx, func(ctx context.Context, effect *Effect) error {
+	return pressed(t.act(ctx, func(ctx context.Context, effect *Effect) error {
 		if err := t.passKey(ctx, key); err != nil {
 			return err
 		}

@@ -100,6 +100,9 @@ func stoppedAt(err error, index int, fills []Fill) error {
 	}
 	failure := fault.From(err)
 	failure.Message = fmt.Sprintf("field %d of %d, after %d were filled: %s", index+1, len(fills), index, failure.Message)
+	if index > 0 {
+		failure.Hint = strings.Replace(failure.Hint, "Nothing was changed.", "This field was not changed, and those before it need no repeat.", 1)
+	}
 	return failure
 }
 

@@ -111,3 +111,11 @@ func (t *Tab) ForgetFills() { t.filled = ledger{} }
 func (o Overwritten) Text() string {
 	return fmt.Sprintf("%s is now %q, not %q", o.name(), o.Value.Value, o.Filled)
 }
+
+// Filled lists what has been entered on the form, as it was asked for.
+func (t *Tab) Filled() (entries []Value) {
+	for _, entry := range t.filled.fills {
+		entries = append(entries, Value{Label: entry.shown.Label, Row: entry.shown.Row, Value: entry.wanted})
+	}
+	return entries
+}

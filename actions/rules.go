@@ -8,6 +8,7 @@ import (
 	"github.com/erpclerk/erpclerk/browser"
 	"github.com/erpclerk/erpclerk/internal/config"
 	"github.com/erpclerk/erpclerk/internal/fault"
+	"github.com/erpclerk/erpclerk/internal/secret"
 )
 
 // Rules are what the tab's user may not see or do. The script gets them too: see inpage/src/rules.ts.
@@ -29,13 +30,13 @@ type Rules struct {
 func (r Rules) Withholds() bool { return len(r.Hide)+len(r.Rows) > 0 }
 
 // Serve readies the tab for a user.
-func (t *Tab) Serve(site *config.Site, rules Rules, folders Folders) {
+func (t *Tab) Serve(site *config.Site, rules Rules, folders Folders, secrets *secret.Masker) {
 	if rules.Withholds() || t.rules.Withholds() {
 		if !slices.Equal(rules.Hide, t.rules.Hide) || len(rules.Rows) != len(t.rules.Rows) {
 			t.view, t.tables = view{}, nil // they were seen with other eyes
 		}
 	}
-	t.site, t.rules, t.folders = site, rules, folders
+	t.site, t.rules, t.folders, t.secrets = site, rules, folders, secrets
 	t.page.SetRules(rules)
 	t.page.KeepDownloadsIn(folders.Downloads)
 }

@@ -236,3 +236,12 @@ func BenchmarkPeersOnMemory(b *testing.B) {
 	used[us] = memoryOf(node.process.Process.Pid)
 	report("16 logged in", "MB", 4, used)
 }
+
+func BenchmarkTryton(b *testing.B) {
+	erp := need(b, tryton)
+	setup := erp.setup(b, "../examples/tryton", "clerk1", erp.url)
+	setup.binary = plainBinary
+	s := setup.serve(b)
+	s.ok("find_sales_order", anyOrders)
+	timed("Tryton order, lines: 3", 3, func(turn int) { s.ok("create_sales_order", order("Acme Trading", fmt.Sprint("B", turn), threeLines...)) })
+}

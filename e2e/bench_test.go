@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/erpclerk/erpclerk/fixtures/demoerp"
@@ -100,13 +101,13 @@ func BenchmarkOwnCosts(b *testing.B) {
 	}
 	overHTTP := own.share(b).as("bench", "clerk")
 	took := medians(500, map[string]func(int){
-		"ping":  func(int) { require.NoError(b, s.client.Ping(b.Context())) },
+		"bare":  func(int) { _, _ = s.client.ListPrompts(b.Context(), mcp.ListPromptsRequest{}) },
 		"stdio": func(int) { s.ok("nothing", nil) },
 		"http":  func(int) { overHTTP.ok("nothing", nil) },
 		"cache": func(int) { s.ok("kept", nil) },
 	})
 	within("what HTTP adds to a call", 1, took["http"]-took["stdio"])
-	within("gate and journal of a run", 1, took["stdio"]-took["ping"])
+	within("gate and journal of a run", 1, took["stdio"]-took["bare"])
 	within("a cache hit", 5, took["cache"])
 
 	start := func(from *setup) float64 {

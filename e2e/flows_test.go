@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -339,6 +340,15 @@ func TestBadInput(t *testing.T) {
 		}
 		require.Equal(t, 2, d.Books().Logins)
 	})
+}
+
+func TestEachTypicalRequestHasItsTool(t *testing.T) {
+	t.Parallel()
+	tools, requests := newDemo(t, demoerp.Options{}, "").serve(t).tools(), strings.Split(strings.TrimSpace(readDoc(t, "testdata/requests.tsv")), "\n")[1:]
+	require.Len(t, requests, 50)
+	for _, request := range requests {
+		require.Contains(t, tools, strings.Split(request, "\t")[0])
+	}
 }
 
 func TestToolList(t *testing.T) {

@@ -122,7 +122,7 @@ func TestEffects(t *testing.T) {
 		s.open(p.add(`Price <input id=a> Part <input onchange="a.value = '11.00'">`))
 		s.fill("Price", "9.5")
 		r := s.fill("Part", "X")
-		require.True(t, strings.HasPrefix(r.Text, `overwritten: Price is now "11.00", not "9.5"`), r.Text)
+		require.True(t, strings.HasPrefix(r.Text, `overwritten: <erp-data>Price is now "11.00", not "9.5"`), r.Text)
 		require.Empty(t, s.fill("Price", "9.5").Overwritten)
 	})
 	run("fill_form says what it filled", func(t *testing.T) {

@@ -165,6 +165,7 @@ func TestConsole(t *testing.T) {
 	lost := clerk.call("create_sales_order", order("Delta Foods", "PO-7733", "MAT-0010 2"))
 	clerk.ok("create_sales_order", order("上海华东机械有限公司", "PO-7734", threeLines...))
 	tab := clerk.open("销售管理 > 销售订单").Tab
+	clerk.ok("fill_form", object{"tab": tab, "fields": []object{field("客户", "北京北方电子"), field("物料编码", "MAT-0002", 1), field("数量", "5", 1)}})
 
 	folder := t.TempDir()
 	write(t, folder, "site.yaml", "url: "+node.url+"\nbrowser: {viewport: 1400x900}")
@@ -180,6 +181,9 @@ func TestConsole(t *testing.T) {
 	s.fill("Token", d.token(t, "controller", "admin"))
 	s.click("Sign in")
 	see("pool", "Logged in")
+
+	s.open("/#live/" + tab)
+	see("live", "客户订单号")
 
 	s.open("/#runs")
 	s.ok("click", object{"label": "Failed"})
@@ -199,8 +203,6 @@ func TestConsole(t *testing.T) {
 	s.ok("wait_for", object{"text": "Nothing is waiting"})
 	require.Equal(t, "failed", clerk.call("get_run", object{"run_id": lost.RunID}).Status)
 
-	s.open("/#live/" + tab)
-	see("live", "客户订单号")
 	s.open("/#audit")
 	s.click("Verify the chain")
 	see("audit", "The chain is whole")

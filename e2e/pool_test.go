@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,9 +26,9 @@ import (
 // faults are those after which the next order must succeed, whatever the ERP.
 func (s *server) faults(proxy *faultproxy.Proxy) map[string]func() {
 	return map[string]func(){
-		"Chromium killed": func() { s.signalOwn(chromiumProcess, syscall.SIGKILL) },
-		"driver killed":   func() { s.signalOwn(driverProcess, syscall.SIGKILL) },
-		"page killed":     func() { s.signalOwn(rendererProcess, syscall.SIGKILL) },
+		"Chromium killed": func() { s.killOwn(chromiumProcess) },
+		"driver killed":   func() { s.killOwn(driverProcess) },
+		"page killed":     func() { s.killOwn(rendererProcess) },
 		"ERP down and up": func() {
 			proxy.Choose(func(*http.Request, []byte) faultproxy.Fault { return faultproxy.Reset })
 			var last reply
@@ -51,7 +52,7 @@ func TestTheNextCallSucceedsAfterAFault(t *testing.T) {
 		require.Len(t, d.ordersOf(name), 1)
 	}
 	s.open("销售管理 > 销售订单")
-	s.signalOwn(chromiumProcess, syscall.SIGKILL)
+	s.killOwn(chromiumProcess)
 	s.open("销售管理 > 销售订单")
 	require.Equal(t, "Acme", s.fill("客户", "Acme").Value)
 }
@@ -209,6 +210,9 @@ func TestTheReleasedStoreAndSiteOpen(t *testing.T) {
 	require.NoError(t, os.CopyFS(d.data, os.DirFS("../fixtures/released/1")))
 	d.args = []string{"--config", filepath.Join(d.data, "site"), "--keep-days", "36500"}
 	var statuses []string
+	d.must(t, "runs")
+	d.args = d.args[:2] // the store remembers how long runs are kept
+	d.must(t, "runs")
 	for _, run := range decoded[[]reply](t, d.must(t, "runs", "--json")) {
 		if statuses = append(statuses, run.Status); run.Status == "succeeded" {
 			require.Equal(t, object{"order_number": "SO-00001", "total": "60.50"}, run.Output)
@@ -257,8 +261,10 @@ func TestSoak(t *testing.T) {
 	measure := func() (memory, goroutines, files float64) {
 		time.Sleep(1500 * time.Millisecond) // connections to the ERP close after a second
 		_, metrics := request(t, node.url+"/metrics", token, nil)
-		_, _ = fmt.Sscanf(metrics[strings.Index(metrics, "\ngo_goroutines"):], "\ngo_goroutines %g", &goroutines)
-		_, _ = fmt.Sscanf(metrics[strings.Index(metrics, "\nprocess_open_fds"):], "\nprocess_open_fds %g", &files)
+		gauge := func(name string) float64 {
+			return decoded[float64](t, regexp.MustCompile(`\n` + name + ` (\S+)`).FindStringSubmatch(metrics)[1])
+		}
+		goroutines, files = gauge("go_goroutines"), gauge("process_open_fds")
 		memory = memoryOf(node.process.Process.Pid)
 		t.Logf("%d calls, %d logins: %.0f MB, %.0f goroutines, %.0f open files", made.Load(), d.Books().Logins, memory, goroutines, files)
 		return memory, goroutines, files

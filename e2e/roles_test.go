@@ -104,12 +104,13 @@ func TestEveryRoleOnEveryTool(t *testing.T) {
 		token, script := d.token(t, role+"2", role), ""
 		for _, call := range roleCalls {
 			allowed := slices.Contains(rights, call.needs)
-			if strings.HasPrefix(call.line, "run ") {
+			switch {
+			case strings.HasPrefix(call.line, "run "):
 				_, stderr, status := d.run(t, append(strings.Fields(call.line), "--token", token)...)
 				assert.Equal(t, []any{allowed, !allowed}, []any{status == 0, strings.Contains(stderr, "denied")}, "%s: %s: %s", role, call.line, stderr)
-			} else if allowed {
+			case allowed:
 				script += call.line + "\n"
-			} else if call.line != "" {
+			case call.line != "":
 				_, stderr, _ := d.pipe(t, call.line, "probe", "--token", token)
 				assert.Contains(t, stderr, "denied", "%s: %s", role, call.line)
 			}

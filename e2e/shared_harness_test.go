@@ -155,10 +155,10 @@ func commandLine(pid int) string {
 // Parts of the command lines of a server's own processes.
 const chromiumProcess, driverProcess, rendererProcess = "--remote-debugging-pipe\x00", "run-driver", "--type=renderer"
 
-func (s *server) signalOwn(part string, signal syscall.Signal) {
+func (s *server) killOwn(part string) {
 	signalled := 0
 	for pid, line := range family(s.process.Process.Pid) {
-		if strings.Contains(line, part) && (part == rendererProcess || !strings.Contains(line, "--type=")) && syscall.Kill(pid, signal) == nil {
+		if strings.Contains(line, part) && (part == rendererProcess || !strings.Contains(line, "--type=")) && syscall.Kill(pid, syscall.SIGKILL) == nil {
 			signalled++
 		}
 	}

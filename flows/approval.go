@@ -29,7 +29,7 @@ func (r *run) atGuardedButton(context.Context) error {
 	return nil
 }
 
-// passApproval lets the first commit go if it needs no approval, or has one for exactly this input and these figures.
+// passApproval lets the first commit go if it needs no approval, or has one for exactly this input, these figures and these entries.
 func (r *run) passApproval(figures Values) error {
 	e, site := r.evaluator(), r.tab.Site()
 	guarded := slices.ContainsFunc(r.flow.Buttons, func(button string) bool {
@@ -43,7 +43,12 @@ func (r *run) passApproval(figures Values) error {
 	for _, in := range r.flow.Inputs {
 		input[in.Name] = r.variables[in.Name]
 	}
-	if digest := Digest([]any{Canonical(input), figures}); digest != r.Approved {
+	for _, name := range words.FindAllString(r.flow.approveIf.source, -1) {
+		if _, isInput := input[name]; !isInput && r.variables[name] != nil && name != "secret" {
+			r.figures[name], figures[name] = true, plain(r.variables[name])
+		}
+	}
+	if digest := Digest([]any{Canonical(input), figures, r.tab.Filled(), r.sending}); digest != r.Approved {
 		r.digest = digest
 		return errAwaiting
 	}

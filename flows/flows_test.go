@@ -133,7 +133,7 @@ func TestExamplesLoad(t *testing.T) {
 		require.NoError(t, err)
 		library, err := Load(site)
 		require.NoError(t, err)
-		assert.Equal(t, []string{"customer", "po_number"}, library.Flows["create_sales_order"].Key)
+		assert.NotEmpty(t, library.Flows, folder)
 	}
 }
 

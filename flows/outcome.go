@@ -3,6 +3,9 @@ package flows
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
+	"time"
 
 	"github.com/erpclerk/erpclerk/actions"
 	"github.com/erpclerk/erpclerk/internal/fault"
@@ -119,6 +122,13 @@ func (r *run) ended(ctx context.Context, err error) Outcome {
 	outcome := Outcome{Status: Failed, Step: r.step, Messages: r.messages, Error: fault.From(err)}
 	if outcome.Error.Written != fault.No {
 		outcome.Error.Written, outcome.Error.Hint = fault.No, "No commit was sent, so it can be run again."
+	}
+	if r.started && MissesACaption(outcome.Error) {
+		// The ERP may have answered with a refusal or a question, in place of the form.
+		if prose, _ := r.tab.Prose(actions.WithLimit(ctx, time.Second)); len(prose) > 0 && len(prose) <= 8 {
+			outcome.Messages = append(outcome.Messages, fmt.Sprintf("the page says: %.300s", strings.Join(prose, " · ")))
+			outcome.Error.Hint += " If the page is the ERP's refusal, name its text under errors."
+		}
 	}
 	if r.started {
 		outcome.Screenshot, _ = r.screenshot(ctx, "failure", "") // a picture is a courtesy

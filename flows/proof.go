@@ -142,13 +142,19 @@ func sameFigure(a, b any) bool {
 
 // newRecord returns the one record that was not there before and whose figures are the form's, or says what is amiss.
 func (r *run) newRecord(records []Values) (Values, string) {
+	changed := false
 	for _, old := range r.progress.Before {
 		if at := slices.IndexFunc(records, func(record Values) bool { return describe(record) == describe(old) }); at >= 0 {
 			records = slices.Delete(slices.Clone(records), at, at+1)
+		} else {
+			changed = true
 		}
 	}
 	if len(records) == 0 {
 		return nil, ""
+	}
+	if changed {
+		return nil, "an earlier record of this key has changed, so the lookup cannot tell it from a new one"
 	}
 	if len(records) > 1 {
 		return nil, fmt.Sprintf("the lookup finds %d new records of this key", len(records))

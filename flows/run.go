@@ -76,12 +76,14 @@ type run struct {
 
 	progress Progress
 	// commitStep names the step of the last commit.
-	commitStep string
-	silent     func() bool // whether nothing has left the browser since the last commit began
-	expected   bool        // an expect has passed since then
+	commitStep    string
+	silent        func() bool // whether nothing has left the browser since the last commit began
+	expected      bool        // an expect has passed since then
+	asked, posted bool        // a request has been sent since then, and one with a body
 
 	atGuarded bool   // its commit's button needs approval
 	digest    string // of the figures that wait for it
+	sending   string // the address and body of its last request
 	survey    *survey
 }
 
@@ -188,7 +190,7 @@ func (r *run) steps(ctx context.Context, steps []step) error {
 // do runs an action, and turns what the ERP says into the flow's named errors.
 func (r *run) do(ctx context.Context, action actions.Action) (*actions.Effect, error) {
 	result, err := action.Do(ctx, r.tab)
-	r.started = true
+	r.started, r.asked, r.posted = true, r.asked || r.tab.Sent(), r.posted || r.tab.Browser().Traffic().Posted
 	effect, _ := result.(*actions.Effect)
 	if effect == nil {
 		return nil, err

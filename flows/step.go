@@ -96,6 +96,10 @@ func (p *parser) step(n config.Node) (step, bool) {
 	}
 	if !own[0].Value.IsMap() && !own[0].Value.IsList() {
 		s.title += " " + own[0].Value.Text()
+	} else if own[0].Value.IsMap() && (name == "fill" || name == "read") {
+		for i, pair := range own[0].Value.Pairs() {
+			s.title += map[bool]string{true: " ", false: ", "}[i == 0] + pair.Key.Text()
+		}
 	}
 	options := config.Keys{name: func(config.Node) {}, "timeout": config.Into(&s.limit, config.Node.Duration)}
 	s.action = kinds[name](p, own[0].Value, options)

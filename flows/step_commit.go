@@ -3,6 +3,7 @@ package flows
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -69,6 +70,7 @@ func (s *commitStep) run(ctx context.Context, r *run) error {
 		return s.request.commit(ctx, r)
 	}
 	e := r.evaluator()
+	r.sending = ""
 	before := r.beforeCommit
 	var press actions.Action = actions.Click{Label: e.text(s.label), Row: e.row(s.at), Within: e.text(s.at.within), Before: before, Approve: r.atGuardedButton}
 	if s.key.isSet() {
@@ -144,7 +146,7 @@ func (r *run) beforeCommit(ctx context.Context) error {
 		attempt.Figures[name] = plain(r.variables[name])
 	}
 	if len(r.progress.Commits) == 0 {
-		if err := r.passApproval(attempt.Figures); err != nil {
+		if err := r.passApproval(maps.Clone(attempt.Figures)); err != nil {
 			return err
 		}
 	}
@@ -152,5 +154,6 @@ func (r *run) beforeCommit(ctx context.Context) error {
 		return err
 	}
 	r.progress, r.commitStep, r.silent, r.expected = attempt, r.step, r.tab.Silence(), false
+	r.asked, r.posted = false, false
 	return nil
 }

@@ -21,6 +21,12 @@ import (
 // maxReply is the limit for the body of an answer.
 const maxReply = 32 << 20
 
+// noErrors are what APIs write in the place for an error when there is none.
+var noErrors = []string{"", "0", "false", "[]", "{}"}
+
+// plainRefusals are the statuses by which a server says that it has not done the work.
+var plainRefusals = []int{400, 403, 404, 405, 409, 413, 415, 422, 429}
+
 var passwordField = regexp.MustCompile(`(?i)<input[^>]+type=["']?password`)
 
 // httpStep calls an API of the site.
@@ -116,6 +122,7 @@ func (s *httpStep) request(ctx context.Context, r *run) (*http.Request, error) {
 	if err != nil {
 		return nil, fault.New(fault.InvalidInput, "%s is not an address", s.address.source)
 	}
+	r.sending = address.String() + " " + body
 	request, err := http.NewRequestWithContext(ctx, s.method, address.String(), strings.NewReader(body))
 	header := Values{}
 	if s.token && err == nil {
@@ -186,8 +193,8 @@ func (s *httpStep) send(ctx context.Context, r *run, before func(context.Context
 func (s *httpStep) judge(ctx context.Context, r *run, name string, response *http.Response, answer reply, body string) error {
 	status, said := response.StatusCode, ""
 	if s.refusal != "" {
-		if found := answer.find(s.refusal); len(found) > 0 {
-			said = cmp.Or(found[0].text(), "an error")
+		if found := answer.find(s.refusal); len(found) > 0 && !slices.Contains(noErrors, strings.ToLower(strings.TrimSpace(found[0].text()))) {
+			said = found[0].text()
 		}
 	}
 	redirected := response.Request.Response != nil
@@ -212,7 +219,7 @@ func (s *httpStep) judge(ctx context.Context, r *run, name string, response *htt
 		failure.Name = r.refusals[at].name
 	} else if status == http.StatusRequestTimeout || status >= http.StatusInternalServerError {
 		failure.Code, failure.Written = fault.Unavailable, fault.Unknown
-	} else if !redirected { // after a redirect, the no may be that of the page which follows a save
+	} else if !redirected && (status < http.StatusBadRequest || slices.Contains(plainRefusals, status)) { // after a redirect, the no may be that of the page which follows a save
 		failure.Name = "refused"
 	}
 	return failure

@@ -136,6 +136,11 @@ func (p *parser) condition(n config.Node) condition {
 	return c
 }
 
+// onlyAbsence reports whether leaving the form would meet the condition too.
+func (c condition) onlyAbsence() bool {
+	return !c.that.isSet() && !c.shows.isSet() && !slices.ContainsFunc(c.fields, func(field assignment) bool { return field.value.source != "" })
+}
+
 // unmet says which part does not hold, or nothing.
 func (c condition) unmet(ctx context.Context, r *run) (string, error) {
 	e := r.evaluator()
@@ -235,6 +240,9 @@ func (s *expectStep) run(ctx context.Context, r *run) error {
 			unmet = message + ": " + unmet
 		}
 		return fault.New(fault.Rejected, "%s", unmet)
+	}
+	if s.proves && !r.expected && s.onlyAbsence() && (r.asked && !r.posted || r.silent()) {
+		return fault.New(fault.Rejected, "the commit posted nothing, so a blank form or a text that is gone does not prove a save").WithHint("Check that the commit names the button that saves.")
 	}
 	r.expected = r.expected || s.proves
 	return nil

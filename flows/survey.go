@@ -52,6 +52,9 @@ func (s *survey) add(drift Drift, near []string) {
 
 var aboutACaption = regexp.MustCompile(`(?:captioned|headed|no column|titled) ("(?:[^"\\]|\\.)*")`)
 
+// MissesACaption reports whether an error says that the flow does not fit the page, rather than that its input is wrong.
+func MissesACaption(failure *fault.Error) bool { return aboutACaption.MatchString(failure.Message) }
+
 // note keeps an error that is about a caption, and reports whether it was.
 func (s *survey) note(step string, err error) bool {
 	failure := fault.From(err)
@@ -112,7 +115,8 @@ func (s *survey) conclude() []Drift {
 		unused := slices.DeleteFunc(slices.Clone(s.near[i]), func(other string) bool { return slices.Contains(s.used, other) })
 		if likeliest, found := value.Likeliest(drift.Caption, unused); found {
 			drift.Kind, drift.Now, renamed = "renamed", likeliest, append(renamed, likeliest)
-			drift.Fix = fmt.Sprintf("If %q is the same thing, add under captions in site.yaml: %s: %s", drift.Now, drift.Caption, drift.Now)
+			drift.Fix = fmt.Sprintf("If %q is the same thing, add under captions in site.yaml: %s: %s\n  That is a guess by spelling. The nearest on the page are %q.",
+				drift.Now, drift.Caption, drift.Now, unused[:min(len(unused), 5)])
 		}
 	}
 	return slices.DeleteFunc(s.drifts, func(drift Drift) bool { return drift.Kind == "required" && slices.Contains(renamed, drift.Caption) })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -11,13 +12,16 @@ import (
 // everyLease is the weight that shuts all leases out.
 const everyLease = 1 << 30
 
+// refusedFor is how long an account whose login was refused is passed over. Its password may have been mended by then.
+const refusedFor = 30 * time.Second
+
 // account is one user of the site.
 type account struct {
 	index   int
 	turn    *semaphore.Weighted // one login at a time: a second would end the first
 	use     *semaphore.Weighted // each lease holds a part, and a renewal of a shared login all
 	current atomic.Pointer[Login]
-	refused atomic.Bool
+	refused atomic.Int64 // when its login last was, in Unix seconds
 	// The counts of its leases, of the long ones among them, and of those that are being asked for.
 	leases, long, wanted atomic.Int64
 
@@ -31,7 +35,7 @@ func newAccount(index int) *account {
 
 // load orders accounts by how soon they can serve.
 func (a *account) load() int64 {
-	if a.refused.Load() {
+	if time.Since(time.Unix(a.refused.Load(), 0)) < refusedFor {
 		return everyLease
 	}
 	return a.leases.Load() + a.wanted.Load()

@@ -69,7 +69,10 @@ func (l *Lease[T]) logIn(ctx context.Context, stale *Login) (err error) {
 		}
 	}
 	next, err := l.nextLogin(ctx, stale)
-	if a.refused.Store(fault.Is(err, fault.LoggedOut)); err != nil {
+	if a.refused.Store(0); fault.Is(err, fault.LoggedOut) {
+		a.refused.Store(time.Now().Unix())
+	}
+	if err != nil {
 		return err
 	}
 	if next.MadeIn != l.context {

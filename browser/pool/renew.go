@@ -105,7 +105,7 @@ func (p *Pool[T]) renew(ctx context.Context, a *account, due *Login) error {
 	defer cancel()
 	resume, err := p.config.Quiet(patient)
 	if err != nil {
-		return nil //nolint:nilerr // the next round tries again
+		return nil // the next round tries again
 	}
 	defer resume()
 	resource, err := p.take(patient, a)
@@ -114,7 +114,7 @@ func (p *Pool[T]) renew(ctx context.Context, a *account, due *Login) error {
 	}
 	if a.use.Acquire(patient, everyLease) != nil {
 		resource.ReleaseUnused()
-		return nil //nolint:nilerr // the next round tries again
+		return nil // the next round tries again
 	}
 	defer a.use.Release(everyLease - 1) // the last part is the lease's
 	a.count(1, false)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,7 +59,7 @@ func keysOf(schema node, prefix string) (rows string) {
 func flagsOf(flags *pflag.FlagSet) (rows string) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(flag)
-		if !strings.Contains(" false [] 0 0s ", " "+flag.DefValue+" ") && flag.DefValue != "" && flag.Name != "data" {
+		if !slices.Contains([]string{"", "false", "[]", "0"}, flag.DefValue) && flag.Name != "data" {
 			usage += ": " + flag.DefValue
 		}
 		rows += fmt.Sprintf("| `%s` | %s |\n", strings.TrimSpace("--"+flag.Name+" "+strings.ToUpper(value)), cell(usage))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -102,7 +103,7 @@ func resolveRunCommand(s *settings) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return s.print(run, run.Text())
+				return s.print(run, fmt.Sprintf("Run %s is now %s.%s", run.ID, run.Status, map[bool]string{false: " It can be entered again."}[saved]))
 			})
 		},
 	}

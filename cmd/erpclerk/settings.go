@@ -6,7 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
+	"strconv"
 
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
@@ -52,8 +52,17 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.headed, "headed", false, "show the browser")
 	flags.BoolVar(&s.json, "json", false, "print one JSON value")
 	flags.BoolVar(&s.verbose, "verbose", false, "log each call")
-	flags.IntVar(&s.keepDays, "keep-days", 90, "how long finished runs, with their request ids and screenshots, are kept")
-	flags.IntVar(&s.auditDays, "audit-days", 400, "how long entries of the audit are kept")
+	flags.Func("keep-days", "for how many `days` finished runs are kept, with their request ids and screenshots (default: as last given, or 90)", days(&s.keepDays))
+	flags.Func("audit-days", "for how many `days` entries of the audit are kept (default: as last given, or 400)", days(&s.auditDays))
+}
+
+func days(count *int) func(string) error {
+	return func(text string) error {
+		if *count, _ = strconv.Atoi(text); *count < 1 || *count > 36500 {
+			return errors.New("it must be from 1 to 36500")
+		}
+		return nil
+	}
 }
 
 func (s *settings) logger() *zap.Logger {
@@ -65,14 +74,10 @@ func (s *settings) logger() *zap.Logger {
 }
 
 func (s *settings) options() (options service.Options, err error) {
-	if min(s.keepDays, s.auditDays) < 1 || max(s.keepDays, s.auditDays) > 36500 {
-		return options, fault.New(fault.InvalidInput, "--keep-days and --audit-days must be from 1 to 36500")
-	}
-	const day = 24 * time.Hour
 	options = service.Options{
 		Config: s.config, Env: os.LookupEnv, Data: s.data, Database: s.database, Uploads: s.uploads, Browser: s.browser, Headed: s.headed, Enqueue: s.enqueue,
 		Passphrase: os.Getenv("ERPCLERK_KEY"), KeyFile: filepath.Join(xdg.ConfigHome, "erpclerk-key", "key"),
-		KeepRuns: time.Duration(s.keepDays) * day, KeepAudit: time.Duration(s.auditDays) * day, Log: s.logger(),
+		KeepRuns: s.keepDays, KeepAudit: s.auditDays, Log: s.logger(),
 	}
 	for _, origin := range s.origins {
 		address, err := config.ParseURL(origin)

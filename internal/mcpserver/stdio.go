@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -81,7 +82,7 @@ func (b *boundedLines) Read(p []byte) (int, error) {
 		if size > maxLine {
 			id := []byte("null")
 			if found := messageID.FindSubmatch(b.line); found != nil {
-				id = append(found[1], found[2]...)
+				id = slices.Concat(found[1], found[2])
 			}
 			b.onTooLong(id)
 			b.line = nil

@@ -16,14 +16,17 @@ const Mask = "••••••"
 
 // Masker hides the secrets that it has been told. The zero value is ready, and safe for concurrent use.
 type Masker struct {
+	// Shared holds more secrets. One caller's masker has those of the server here, so that what it types alters nothing for others.
+	Shared *Masker
+
 	mu sync.RWMutex
 	// Passing secrets are kept apart, so that a month of logins cannot push a password out.
 	lasting, passing []string
 	replacer         *strings.Replacer
 }
 
-// maxKept bounds what a long-running server remembers of each kind.
-const maxKept = 1000
+// These bound what a long-running server remembers of each kind.
+const maxKept, maxSecret = 1000, 16 << 10
 
 // Add makes a secret known. One that is short, or only digits, cannot be told from a quantity or an order number,
 // and hiding it would alter those. It is still never read out of a password field or a URL.
@@ -33,7 +36,7 @@ func (m *Masker) Add(secret string) { m.add(&m.lasting, secret) }
 func (m *Masker) AddPassing(secret string) { m.add(&m.passing, secret) }
 
 func (m *Masker) add(kept *[]string, secret string) {
-	if len(secret) < 6 || !strings.ContainsFunc(secret, func(char rune) bool { return !unicode.IsDigit(char) }) {
+	if len(secret) < 6 || len(secret) > maxSecret || !strings.ContainsFunc(secret, func(char rune) bool { return !unicode.IsDigit(char) }) {
 		return
 	}
 	m.mu.Lock()
@@ -62,6 +65,9 @@ func inJSON(text string, escapeHTML bool) string {
 
 // Hide masks every known secret in a text.
 func (m *Masker) Hide(text string) string {
+	if m.Shared != nil {
+		text = m.Shared.Hide(text)
+	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.replacer == nil {
@@ -70,15 +76,17 @@ func (m *Masker) Hide(text string) string {
 	return m.replacer.Replace(text)
 }
 
-var jsonValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
+var verdict = regexp.MustCompile(`"(?:status|state|code|written)":"[a-z_]+"`)
 
-// HideJSON masks every known secret in the strings of a JSON text, and leaves its keys as they are.
+var jsonValue = regexp.MustCompile(verdict.String() + `|"(?:[^"\\]|\\.)*":?`)
+
+// HideJSON masks every known secret in the strings of a JSON text, and leaves its keys and our own verdicts as they are.
 func (m *Masker) HideJSON(text []byte) []byte {
 	if m.Hide(string(text)) == string(text) {
 		return text
 	}
 	return jsonValue.ReplaceAllFunc(text, func(token []byte) []byte {
-		if token[len(token)-1] == ':' {
+		if token[len(token)-1] == ':' || verdict.Match(token) {
 			return token
 		}
 		return []byte(m.Hide(string(token)))

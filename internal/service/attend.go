@@ -115,7 +115,7 @@ func (s *Service) record(ctx context.Context, caller Caller, t *tab, ready func(
 	if err != nil {
 		return nil, err
 	}
-	return s.writeDraft(t.site, a.Flow, steps, draft.Options{}, true)
+	return s.writeDraft(t.caller, t.site, a.Flow, steps, draft.Options{}, true)
 }
 
 // logInByHand shows the site to a person, and saves the login once its prompt has gone or they say that they are in.
@@ -134,7 +134,7 @@ func (s *Service) logInByHand(ctx context.Context, t *tab, ready func()) error {
 	if err != nil {
 		return err
 	}
-	page := actions.NewTab(window, at.Site, &s.secrets)
+	page := actions.NewTab(window, at.Site, s.secretsOf(t.caller))
 	page.LoggingIn = true
 	t.shown.Store(page)
 	if err := page.Restart(ctx); err != nil {

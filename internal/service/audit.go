@@ -118,11 +118,15 @@ func (a *auditor) flush(ctx context.Context, also ...store.Event) error {
 }
 
 func (a *auditor) event(e entry) store.Event {
-	hide := a.service.secrets.Hide
+	hide := a.service.secretsOf(e.caller).Hide
 	var arguments any
 	text := fmt.Sprintf(`{"unread_bytes":%d}`, len(e.arguments))
 	if len(e.arguments) <= MaxArguments && decode(e.arguments, &arguments) == nil || len(e.arguments) == 0 {
 		text = hide(encode(redacted(arguments, "", e.plain)))
+	}
+	if named, _ := arguments.(map[string]any); e.run == "" { // a refused call about a run belongs to that run's story
+		e.run, _ = named["run_id"].(string)
+		e.run = hide(fmt.Sprintf("%.40s", e.run))
 	}
 	if len(text) > maxAudited {
 		text = encode(map[string]any{"start": strings.ToValidUTF8(text[:maxAudited], ""), "bytes": len(text)})
@@ -179,9 +183,8 @@ type Chain struct {
 
 // VerifyAudit follows the whole chain.
 func (s *Service) VerifyAudit(ctx context.Context, caller Caller) (Chain, error) {
-	if !operate(caller) {
-		return Chain{}, caller.denied("read the audit")
-	}
-	base, head, err := s.store.VerifyAudit(ctx)
-	return Chain{head.Number - base.Number, head}, err
+	return gated(ctx, s, caller, "audit_verify", nil, operate, func(ctx context.Context) (Chain, error) {
+		base, head, err := s.store.VerifyAudit(ctx)
+		return Chain{head.Number - base.Number, head}, err
+	})
 }

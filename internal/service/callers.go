@@ -46,9 +46,9 @@ func (c Caller) patience() <-chan time.Time {
 	return time.After(time.Until(c.Until))
 }
 
-// oversees reports whether the caller may see everybody's runs on a site.
-func (c Caller) oversees(site string) bool {
-	return (c.Operator || c.Role.Has(access.Approve)) && c.Role.AllowsSite(site)
+// oversees reports whether the caller may see a run that is another's.
+func (c Caller) oversees(run *store.Run) bool {
+	return (c.Operator || c.Role.Has(access.Approve)) && c.Role.AllowsSite(run.Site) && c.Role.AllowsFlow(run.Flow, true)
 }
 
 // Policy is the one in force.

@@ -17,14 +17,16 @@ const helperLimit = 20 * time.Second
 
 // desk is one user's hold on a site: a context, taken when first needed, and replaced if it dies. It implements flows.Desk.
 type desk struct {
-	site   *site
-	caller string
-	rules  actions.Rules
-	long   bool
-	writes func() bool  // whether it is about to fill a form; nil for a tab, which says so with beginDraft
-	guard  func() error // runs before each request that could store something
-	lease  *lease
-	draft  *store.Lock // held while it may fill a form
+	site    *site
+	caller  string
+	rules   actions.Rules
+	long    bool
+	writes  func() bool  // whether it is about to fill a form; nil for a tab, which says so with beginDraft
+	guard   func() error // runs before each request that could store something
+	commits bool         // a run that needs a write slot with its draft
+	lease   *lease
+	slot    *store.Lock // one of the site's writes at once
+	draft   *store.Lock // held while it may fill a form
 }
 
 // Tab returns the context's page, or a new one if that is gone.
@@ -53,7 +55,11 @@ func (d *desk) tab(ctx context.Context) (*actions.Tab, error) {
 		}
 	}
 	if d.writes != nil && d.writes() {
-		if err := d.beginDraft(ctx, false); err != nil {
+		err := d.beginDraft(ctx, false)
+		if err == nil && d.commits {
+			err = d.beginWrite(ctx)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +77,7 @@ func (d *desk) tab(ctx context.Context) (*actions.Tab, error) {
 }
 
 func (d *desk) serve(tab *actions.Tab) {
-	tab.Serve(d.site.Site, d.rules, d.site.service.foldersOf(d.caller))
+	tab.Serve(d.site.Site, d.rules, d.site.service.foldersOf(d.caller), d.site.service.secretsOf(d.caller))
 }
 
 // SideTab implements flows.Desk.
@@ -135,7 +141,26 @@ func (d *desk) beginDraft(ctx context.Context, now bool) (err error) {
 	return err
 }
 
+// beginWrite takes a write slot. All take the draft first, so that none holds a slot while it waits for one who needs it.
+func (d *desk) beginWrite(ctx context.Context) (err error) {
+	if d.slot == nil {
+		d.slot, err = d.site.writeSlots(ctx, 1)
+	}
+	return err
+}
+
+func (d *desk) endWrite() {
+	if d.slot != nil {
+		d.slot.Release()
+		d.slot = nil
+	}
+}
+
+// locks are those under which it may commit.
+func (d *desk) locks() []*store.Lock { return []*store.Lock{d.slot, d.draft} }
+
 func (d *desk) endDraft() {
+	d.endWrite()
 	if d.draft != nil {
 		d.draft.Release()
 		d.draft = nil

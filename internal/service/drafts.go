@@ -29,7 +29,7 @@ func (d *Draft) Text() string {
 
 // writeDraft never replaces a file. With live, the flow goes into the site folder, where it can be run; else among the drafts,
 // which nothing runs until a person moves one.
-func (s *Service) writeDraft(at *site, name string, trace []actions.Step, options draft.Options, live bool) (*Draft, error) {
+func (s *Service) writeDraft(caller string, at *site, name string, trace []actions.Step, options draft.Options, live bool) (*Draft, error) {
 	if err := flows.CheckName(name); err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (s *Service) writeDraft(at *site, name string, trace []actions.Step, option
 	if err != nil {
 		return nil, err
 	}
-	written.YAML = s.secrets.Hide(written.YAML)
+	written.YAML = s.secretsOf(caller).Hide(written.YAML)
 	where := filepath.Join(s.folder("drafts"), at.Name)
 	if _, taken := os.Stat(filepath.Join(at.Folder, name+".yaml")); live && at.Folder != "" && taken != nil && at.library.Flows[name] == nil {
 		where = at.Folder
@@ -94,5 +94,5 @@ func (s *Service) saveFlow(ctx context.Context, caller Caller, handle, name stri
 		return nil, err
 	}
 	defer t.lock.Release(1)
-	return s.writeDraft(t.site, name, t.trace, options, live)
+	return s.writeDraft(t.caller, t.site, name, t.trace, options, live)
 }

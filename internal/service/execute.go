@@ -47,7 +47,7 @@ func (s *Service) start(caller Caller, claimed *store.Run, flow siteFlow, input 
 
 // retried reports whether an enqueued run failed for no fault of its own. Its claim is left to lapse, which queues it again.
 func retried(run *store.Run, outcome flows.Outcome) bool {
-	return run.Enqueued && run.Progress == "" && outcome.Status == flows.Failed &&
+	return run.Enqueued && run.Fence < store.MaxFence && run.Progress == "" && outcome.Status == flows.Failed &&
 		(outcome.Error.Code == fault.Cancelled || outcome.Error.Code == fault.Unavailable || outcome.Error.Code == fault.Busy)
 }
 
@@ -67,7 +67,7 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 	}
 	var pass *pass
 	if err == nil {
-		pass, err = flow.site.admit(ctx, caller.Name, map[bool]load{true: writing, false: reading}[run.Binds])
+		pass, err = flow.site.admitRun(ctx, run)
 	}
 	if err != nil {
 		return flows.Judge(flows.Outcome{Error: fault.From(err)}, nil)
@@ -84,11 +84,10 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 		}
 	}()
 	if run.Binds {
-		book.locks = func() []*store.Lock { return []*store.Lock{pass.slot, at.draft} }
-		at.guard = book.claim.check
+		book.locks, at.commits, at.guard = at.locks, true, book.claim.check
 	}
 	steps := &trail{start: time.Now()}
-	defer func() { run.Trail = s.secrets.Hide(encode(steps.steps)) }()
+	defer func() { run.Trail = s.secretsOf(run.Caller).Hide(encode(steps.steps)) }()
 	request.Desk, request.Journal, request.DryRun, request.Pictures = at, book, asked.DryRun, filepath.Join(s.folder("runs"), run.ID)
 	request.Approved = approvalOf(run).granted()
 	request.OnStep = func(title string) {
@@ -101,6 +100,23 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 		request.OnPicture = steps.picture
 	}
 	return flow.Run(ctx, input, request)
+}
+
+// outageLimit is how long a worker holds an enqueued run while its ERP is down, before it gives it back.
+const outageLimit = time.Hour
+
+func (s *site) admitRun(ctx context.Context, run *store.Run) (*pass, error) {
+	for start := time.Now(); ; {
+		pass, err := s.admit(ctx, run.Caller, map[bool]load{true: writing, false: reading}[run.Binds])
+		if !run.Enqueued || !fault.Is(err, fault.Unavailable) || time.Since(start) > outageLimit {
+			return pass, err
+		}
+		select {
+		case <-time.After(2 * time.Second):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 // maxTrail is how many steps of a run are kept.

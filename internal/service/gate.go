@@ -28,12 +28,13 @@ func (s *Service) pass(ctx context.Context, caller Caller, name string, argument
 		if reply.Data == nil {
 			reply.Data = json.RawMessage("{}")
 		}
-		reply.Text, reply.Data = s.secrets.Hide(reply.Text), s.secrets.HideJSON(reply.Data)
+		secrets := s.secretsOf(caller.Name)
+		reply.Text, reply.Data = secrets.Hide(reply.Text), secrets.HideJSON(reply.Data)
 		took := time.Since(start)
 		s.audit.add(entry{caller: caller.Name, tool: name, arguments: arguments, outcome: reply.outcome(), run: reply.run, at: start, took: took, plain: reply.plainValues()})
 		s.metrics.count(name, reply.outcome(), took)
 		if s.log.Core().Enabled(zap.DebugLevel) {
-			s.log.Debug("call", zap.String("caller", caller.Name), zap.String("tool", s.secrets.Hide(name)), zap.String("outcome", reply.outcome()), zap.Duration("took", took))
+			s.log.Debug("call", zap.String("caller", caller.Name), zap.String("tool", secrets.Hide(name)), zap.String("outcome", reply.outcome()), zap.Duration("took", took))
 		}
 	}()
 	if err := cmp.Or(err, s.audit.keepsUp()); err != nil {
@@ -43,6 +44,12 @@ func (s *Service) pass(ctx context.Context, caller Caller, name string, argument
 		if err := s.habitsOf(caller).rate.Wait(ctx); err != nil {
 			return failed(err)
 		}
+		// Over SSE, a call outlives its request, and with it the door's own count.
+		weight := int64(len(arguments)) + 4<<10
+		if !s.inHand.TryAcquire(weight) {
+			return failed(fault.New(fault.Busy, "too many large calls are in hand").WithRetry(time.Second))
+		}
+		defer s.inHand.Release(weight)
 	}
 	return work(ctx)
 }

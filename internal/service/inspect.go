@@ -57,7 +57,7 @@ func (s *Service) Survey(ctx context.Context, caller Caller, asked RunRequest) (
 		if err != nil {
 			return nil, err
 		}
-		input, err := s.checkInput(flow, asked.Input)
+		input, err := s.checkInput(caller, flow, asked.Input)
 		if err != nil {
 			return nil, fault.From(err).WithHint("Give each input an example, or the flow a test case.")
 		}
@@ -74,7 +74,7 @@ func (s *Service) Survey(ctx context.Context, caller Caller, asked RunRequest) (
 		defer at.leave(false)
 		request.Desk = at
 		var drifts []flows.Drift
-		err = json.Unmarshal(s.secrets.HideJSON([]byte(encode(flow.Survey(ctx, input, request)))), &drifts)
+		err = json.Unmarshal(s.secretsOf(caller.Name).HideJSON([]byte(encode(flow.Survey(ctx, input, request)))), &drifts)
 		return drifts, err
 	})
 }

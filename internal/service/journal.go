@@ -40,7 +40,7 @@ func (j *journal) Committing(ctx context.Context, progress flows.Progress) error
 		return err
 	}
 	j.site.dropCached(ctx)
-	encoded := string(s.secrets.HideJSON([]byte(encode(progress))))
+	encoded := string(s.secretsOf(j.run.Caller).HideJSON([]byte(encode(progress))))
 	if err := s.store.Committing(ctx, run, encoded); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s *Service) claim(ctx context.Context, caller Caller, run *store.Run, hold
 func (s *Service) keyTaken(ctx context.Context, caller Caller, holder *store.Run) *fault.Error {
 	other := s.viewFor(caller, s.lookAgain(ctx, caller, holder))
 	name := "run " + other.ID
-	if holder.Caller != caller.Name && !caller.oversees(holder.Site) {
+	if holder.Caller != caller.Name && !caller.oversees(holder) {
 		name, other.ID, other.Output = "another caller's run", "", nil
 	}
 	var failure *fault.Error
@@ -92,7 +92,7 @@ func (s *Service) keyTaken(ctx context.Context, caller Caller, holder *store.Run
 	case flows.Running:
 		failure = fault.New(fault.Busy, "%s is entering the same record (%s)", name, holder.Key).WithRetry(time.Second).WithHint("Follow it with get_run.")
 	case flows.Succeeded:
-		failure = fault.New(fault.Conflict, "%s has entered this record (%s): %s", name, holder.Key, encode(other.Output)).WithHint("Nothing was entered now.")
+		failure = fault.New(fault.Conflict, "%s has entered this record (%s)%s", name, holder.Key, map[bool]string{true: ": " + encode(other.Output)}[len(other.Output) > 0]).WithHint("Nothing was entered now.")
 	case flows.Awaiting:
 		failure = fault.New(fault.Conflict, "%s for the same record (%s) awaits approval", name, holder.Key).WithHint("Nothing was entered now. To change the record, cancel that run first.")
 	default:
@@ -187,7 +187,7 @@ func (s *Service) hold(ctx context.Context, run *store.Run) (context.Context, *h
 func (s *Service) finish(ctx context.Context, run *store.Run, outcome flows.Outcome) *store.Run {
 	ctx = context.WithoutCancel(ctx)
 	ended := *run
-	ended.Status, ended.Result = string(outcome.Status), string(s.secrets.HideJSON([]byte(encode(outcome))))
+	ended.Status, ended.Result = string(outcome.Status), string(s.secretsOf(run.Caller).HideJSON([]byte(encode(outcome))))
 	recorded, err := s.store.Finish(ctx, &ended, approvalOf(run).Lasts)
 	// The claim lapsed, or another call looked too. What is certain replaces what is not, if it is of the same commit:
 	// a run that had sent nothing may have been taken over.

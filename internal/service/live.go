@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -59,6 +60,9 @@ func (s *Service) Watch(ctx context.Context, caller Caller, handle string) (sigh
 	if err != nil {
 		return sight, err
 	}
+	if _, known := t.watchers.LoadOrStore(caller.Name, true); !known {
+		s.audit.add(entry{caller: caller.Name, tool: "watch", arguments: json.RawMessage(encode(map[string]string{"tab": handle, "of": t.caller})), outcome: "ok", at: time.Now()})
+	}
 	ctx, cancel := context.WithTimeout(ctx, liveLimit)
 	defer cancel()
 	if sight, err = actions.Watch(ctx, t.shown.Load().Browser()); errors.Is(err, browser.ErrInterrupted) || fault.Is(err, fault.Internal) {
@@ -99,10 +103,10 @@ func (s *Service) Touch(ctx context.Context, caller Caller, handle string, touch
 			}
 			defer t.lock.Release(1)
 		}
-		if err := s.audit.flush(ctx); err != nil { // it may be a commit
-			return none, err
-		}
-		if touch.Text == "" && touch.Scroll == 0 {
+		if touch.Text == "" && touch.Scroll == 0 { // it may be a commit
+			if err := s.audit.now(ctx, entry{caller: caller.Name, tool: "send", arguments: json.RawMessage(encode(told)), outcome: "sending"}); err != nil {
+				return none, err
+			}
 			defer now.dropCached(ctx)
 		}
 		if err := touch.Send(ctx, t.shown.Load().Browser()); !errors.Is(err, browser.ErrInterrupted) {

@@ -157,7 +157,7 @@ func (st *station) visit(ctx context.Context, held *lease) error {
 	for attempt := 1; ; attempt++ {
 		tab, err := st.tabOf(ctx, held)
 		if held.Adopted(); err == nil {
-			tab.Serve(st.file, actions.Rules{}, st.service.foldersOf(Local))
+			tab.Serve(st.file, actions.Rules{}, st.service.foldersOf(Local), &st.service.secrets)
 			err = tab.Restart(ctx)
 		}
 		// The login that replaces it may be another process's, and as lost as this one.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,10 +17,13 @@ import (
 	"github.com/erpclerk/erpclerk/internal/value"
 )
 
-// confirmedPress is confirmed for a press that has a request id, or is on a button that a flow commits with.
+var savingKey = regexp.MustCompile(`(?i)enter|return|^f\d|(control|ctrl|alt|meta)\+`)
+
+// confirmedPress is confirmed for a press that has a request id, is on a button that a flow commits with, or is of a key that can stand for one.
 func (s *site) confirmedPress(caller Caller, action actions.Action, requestID string) error {
 	click, clicks := action.(actions.Click)
-	saves := requestID != "" && s.Confirm
+	key, _ := action.(actions.PressKey)
+	saves := s.Confirm && (requestID != "" || savingKey.MatchString(key.Key))
 	for _, flow := range s.library.Flows {
 		saves = saves || clicks && s.Confirm && slices.ContainsFunc(flow.Buttons, func(button string) bool { return value.SameCaption(s.Caption(button), s.Caption(click.Label)) })
 	}
@@ -34,9 +38,11 @@ var errAwaiting = errors.New("awaiting approval")
 // actOnce runs a click, a key or an answer under a request id. It is a write, with a run of its own.
 func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, t *tab, action actions.Action) Reply {
 	run := s.newRun(caller, t.site, requestID)
-	run.Binds, run.Input = true, string(s.secrets.HideJSON([]byte(encode(action))))
+	run.Binds, run.Input = true, string(s.secretsOf(caller.Name).HideJSON([]byte(encode(action))))
 	book := &journal{service: s, site: t.site, run: run}
+	silent := func() bool { return true }
 	before := func(ctx context.Context) error {
+		silent = t.page.Silence()
 		return book.Committing(ctx, flows.Progress{Commits: []flows.Commit{{Name: run.Flow, State: flows.Sent}}})
 	}
 	var waiting *flows.Outcome
@@ -78,6 +84,9 @@ func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, 
 	if waiting != nil {
 		return runReply(caller, s.viewFor(caller, s.finish(ctx, run, *waiting)), nil)
 	}
+	if reply.Err != nil && reply.Err.Written == fault.No && run.Progress != "" && !silent() { // as by a WebSocket
+		reply = replyOf(caller, reply.result, reply.Err.WithWritten(fault.Unknown).WithHint("The ERP may have stored it. Do not repeat the action: look the record up first."))
+	}
 	outcome := flows.Outcome{Status: flows.Succeeded, Error: reply.Err, Output: flows.Values{"text": reply.Text, "effect": reply.Data}}
 	if reply.Err != nil {
 		if outcome.Status, outcome.Output = flows.Unknown, nil; reply.Err.Written == fault.No {
@@ -92,12 +101,17 @@ func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, 
 func (s *Service) press(ctx context.Context, caller Caller, book *journal, t *tab, action actions.Action) Reply {
 	ctx, held := s.hold(ctx, book.run)
 	defer held.release()
-	pass, err := t.site.admit(ctx, caller.Name, writing)
+	// The places among the writes may all be held by runs that wait for this tab's draft.
+	pass, err := t.site.admit(ctx, caller.Name, map[bool]load{true: writing, false: reading}[t.desk.draft == nil])
 	if err != nil {
 		return failed(err)
 	}
-	book.locks, t.desk.guard = func() []*store.Lock { return []*store.Lock{pass.slot, t.desk.draft} }, held.check
-	result, err := t.do(context.WithoutCancel(ctx), action)
+	var result actions.Result
+	if err = t.desk.beginWrite(ctx); err == nil {
+		book.locks, t.desk.guard = t.desk.locks, held.check
+		result, err = t.do(context.WithoutCancel(ctx), action)
+		t.desk.endWrite()
+	}
 	pass.leave(err)
 	t.site.dropCached(ctx)
 	return replyOf(caller, result, err)

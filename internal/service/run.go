@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
-	"github.com/erpclerk/erpclerk/internal/secret"
 	"github.com/erpclerk/erpclerk/internal/store"
 )
 
@@ -36,7 +36,7 @@ func (s *Service) run(ctx context.Context, caller Caller, request RunRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	input, err := s.checkInput(flow, request.Input)
+	input, err := s.checkInput(caller, flow, request.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,8 @@ func (s *Service) run(ctx context.Context, caller Caller, request RunRequest) (*
 	run.Flow, run.Key, run.Binds = flow.Name, flow.BusinessKey(input), !flow.ReadOnly && !request.DryRun
 	// Defaults are left out: one such as today's date must not make a retry another request.
 	given := encode(flows.Canonical(flow.Inputs.Given(request.Input, input)))
-	run.Input = string(s.secrets.HideJSON([]byte(given)))
+	hide := s.secretsOf(caller.Name).HideJSON
+	run.Input, run.Checked = string(hide([]byte(given))), string(hide([]byte(encode(flows.Canonical(input)))))
 	run.Enqueued = s.options.Enqueue && run.Binds && run.Input == given // the journal keeps no secret for a worker
 	if run.Binds && run.RequestID == "" {
 		if !request.DeriveID || run.Key == "" {
@@ -93,12 +94,8 @@ func holdOf(flow *flows.Flow) store.KeyHold {
 	return store.HeldBySuccess
 }
 
-func (s *Service) checkInput(flow siteFlow, given map[string]any) (flows.Values, error) {
-	for name, held := range given {
-		if text, isText := held.(string); isText && secret.IsName(name) {
-			s.secrets.Add(text)
-		}
-	}
+func (s *Service) checkInput(caller Caller, flow siteFlow, given map[string]any) (flows.Values, error) {
+	noteSecrets(s.secretsOf(caller.Name), "", given)
 	input, err := flow.Inputs.Check(given)
 	if err == nil {
 		err = flow.Inputs.CheckFiles(input, s.options.Uploads)
@@ -114,7 +111,7 @@ func (s *Service) recall(run *store.Run) (flow siteFlow, input flows.Values, ok 
 	}
 	flow = siteFlow{at.library.Flows[run.Flow], at}
 	var given map[string]any
-	if decode([]byte(run.Input), &given) != nil {
+	if decode([]byte(cmp.Or(run.Checked, run.Input)), &given) != nil {
 		return flow, nil, false
 	}
 	input, err := flow.Inputs.Check(given)

@@ -60,7 +60,7 @@ func (s *Service) findRun(ctx context.Context, caller Caller, query RunQuery) (*
 	if err != nil {
 		return nil, err
 	}
-	if runs == nil || runs[0].Caller != caller.Name && !caller.oversees(runs[0].Site) || !caller.Role.AllowsSite(runs[0].Site) {
+	if runs == nil || runs[0].Caller != caller.Name && !caller.oversees(&runs[0]) || !caller.Role.AllowsSite(runs[0].Site) {
 		return nil, fault.New(fault.NotFound, "there is no run %s", query.RunID+query.RequestID)
 	}
 	sites := s.catalog.Load().sites
@@ -91,7 +91,7 @@ func (s *Service) ListRuns(ctx context.Context, caller Caller, status flows.Stat
 	}
 	views := []*Run{}
 	for _, run := range runs {
-		if caller.Role.AllowsSite(run.Site) && len(views) < max(1, limit) {
+		if (run.Caller == caller.Name && caller.Role.AllowsSite(run.Site) || caller.oversees(&run)) && len(views) < max(1, limit) {
 			views = append(views, s.viewFor(caller, &run))
 		}
 	}

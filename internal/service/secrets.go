@@ -83,6 +83,30 @@ func (st *station) requestFor(ctx context.Context, flow *flows.Flow) (request fl
 	return request, err
 }
 
+// secretsOf masks the server's secrets, and those that the caller has typed.
+func (s *Service) secretsOf(caller string) *secret.Masker {
+	own, _ := s.typed.LoadOrStore(caller, &secret.Masker{Shared: &s.secrets})
+	return own.(*secret.Masker)
+}
+
+// noteSecrets tells a masker the inputs whose names say that they are secrets.
+func noteSecrets(masker *secret.Masker, name string, held any) {
+	switch typed := held.(type) {
+	case string:
+		if secret.IsName(name) {
+			masker.Add(typed)
+		}
+	case []any:
+		for _, item := range typed {
+			noteSecrets(masker, name, item)
+		}
+	case map[string]any:
+		for inner, field := range typed {
+			noteSecrets(masker, inner, field)
+		}
+	}
+}
+
 var secretName = regexp.MustCompile(`^\w{1,100}$`)
 
 // SetSecret stores a secret. Running servers use it from their next need of it.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/erpclerk/erpclerk/actions/inpage"
 	"github.com/erpclerk/erpclerk/browser"
@@ -42,8 +43,8 @@ type Options struct {
 	Passphrase, KeyFile string
 	// Enqueue leaves runs that commit to workers.
 	Enqueue bool
-	// KeepRuns is how long finished runs and their pictures are kept, and KeepAudit how long the audit's entries are.
-	KeepRuns, KeepAudit time.Duration
+	// KeepRuns is for how many days finished runs and their pictures are kept, and KeepAudit the audit's entries. Zero: as last given.
+	KeepRuns, KeepAudit int
 
 	Browser string
 	Headed  bool
@@ -52,12 +53,15 @@ type Options struct {
 
 // Service is safe for concurrent use.
 type Service struct {
-	options  Options
-	log      *zap.Logger
-	owner    string // names this process in its claims
-	browser  *browser.Browser
-	store    *store.Store
-	secrets  secret.Masker
+	options Options
+	log     *zap.Logger
+	owner   string // names this process in its claims
+	browser *browser.Browser
+	store   *store.Store
+	secrets secret.Masker
+	typed   sync.Map // a masker for each caller
+	// inHand bounds the arguments of all remote calls under way.
+	inHand   *semaphore.Weighted
 	keyMu    sync.Mutex
 	key      *secret.Key
 	audit    auditor
@@ -94,6 +98,7 @@ func New(ctx context.Context, options Options) (_ *Service, err error) {
 	if s.options.Uploads, err = filepath.Abs(cmp.Or(options.Uploads, s.folder("uploads"))); err != nil {
 		return nil, err
 	}
+	s.inHand = semaphore.NewWeighted(4 * MaxArguments)
 	first, err := s.readCatalog(&catalog{})
 	if err = cmp.Or(err, first.problems()); err != nil {
 		return nil, err

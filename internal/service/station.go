@@ -106,7 +106,6 @@ const (
 
 // pass is the right to do one piece of work on a site.
 type pass struct {
-	slot  *store.Lock // of a write
 	leave func(outcome error)
 }
 
@@ -129,23 +128,12 @@ func (st *station) admit(ctx context.Context, caller string, kind load) (*pass, 
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{}
-	if kind == writing {
-		if p.slot, err = st.writeSlots(ctx, 1); err != nil {
-			leave()
-			return nil, err
-		}
-	}
-	p.leave = func(outcome error) {
+	return &pass{func(outcome error) {
 		if kind != onPage {
 			st.breaker.Note(outcome)
 		}
-		if p.slot != nil {
-			p.slot.Release()
-		}
 		leave()
-	}
-	return p, nil
+	}}, nil
 }
 
 // tend starts a round of upkeep for each site that is due for one.

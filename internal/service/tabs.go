@@ -25,6 +25,7 @@ const (
 // tab is a caller's exclusive lease of a context.
 type tab struct {
 	handle, caller string
+	watchers       sync.Map            // those whose first look has been audited
 	site           *site               // as it was when the tab opened
 	lock           *semaphore.Weighted // calls take it in the order in which they come
 	used           time.Time           // guarded by tabs.mu

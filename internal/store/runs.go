@@ -17,6 +17,8 @@ const Queued = "queued"
 
 // Run is one entry of the journal. Input, Progress, Result, Approval and Trail are JSON that the store does not look into.
 type Run struct {
+	// Checked is the input with its defaults as they were then.
+	Checked                                 string
 	ID, Site, Flow, Caller, Role, RequestID string
 	// Scope is the site's resolved URL and company. Ids and keys of two scopes never meet.
 	Scope string
@@ -38,11 +40,11 @@ type Run struct {
 	Created, Updated time.Time
 }
 
-const selectRuns = `SELECT id, site, scope, flow, caller, role, request_id, business_key, input, binds, resolved, enqueued,
+const selectRuns = `SELECT id, site, scope, flow, caller, role, request_id, business_key, input, checked, binds, resolved, enqueued,
 	status, progress, result, approval, trail, owner, fence, created_at, updated_at FROM runs WHERE `
 
 func runFields(r *Run) []any {
-	return []any{&r.ID, &r.Site, &r.Scope, &r.Flow, &r.Caller, &r.Role, &r.RequestID, &r.Key, &r.Input, &r.Binds, &r.Resolved, &r.Enqueued,
+	return []any{&r.ID, &r.Site, &r.Scope, &r.Flow, &r.Caller, &r.Role, &r.RequestID, &r.Key, &r.Input, &r.Checked, &r.Binds, &r.Resolved, &r.Enqueued,
 		&r.Status, &r.Progress, &r.Result, &r.Approval, &r.Trail, &r.Owner, &r.Fence, instant{&r.Created}, instant{&r.Updated}}
 }
 
@@ -57,7 +59,7 @@ func (s *Store) settleLapsed(ctx context.Context) error {
 		_, err := in.exec(`
 			UPDATE runs SET fence = fence + 1, updated_at = {now}, lease_until = {now} + $1, result = '',
 				status = CASE WHEN progress <> '' THEN 'unknown' WHEN status = 'running' AND enqueued AND NOT cancelled AND fence < $2 THEN 'queued' ELSE 'failed' END
-			WHERE `+lapsed, queueLimit.Milliseconds(), maxFence)
+			WHERE `+lapsed, queueLimit.Milliseconds(), MaxFence)
 		return err
 	})
 }
@@ -65,8 +67,8 @@ func (s *Store) settleLapsed(ctx context.Context) error {
 const (
 	// queueLimit is how long a run waits for a worker.
 	queueLimit = 24 * time.Hour
-	// maxFence keeps a run that ends each worker that takes it from going round for ever.
-	maxFence = 30
+	// MaxFence keeps a run that ends each worker that takes it from going round for ever.
+	MaxFence = 30
 )
 
 // KeyHold says whether a run that has succeeded still holds its business key.
@@ -98,9 +100,9 @@ func (s *Store) Claim(ctx context.Context, run *Run, hold KeyHold) (holder *Run,
 			}
 		}
 		_, err = in.exec(`
-			INSERT INTO runs (id, site, scope, flow, caller, role, request_id, business_key, input, binds, enqueued, status, owner, lease_until, created_at, updated_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, {now} + $14, {now}, {now})`,
-			run.ID, run.Site, run.Scope, run.Flow, run.Caller, run.Role, run.RequestID, run.Key, run.Input, run.Binds, run.Enqueued, run.Status, run.Owner, lease.Milliseconds())
+			INSERT INTO runs (id, site, scope, flow, caller, role, request_id, business_key, input, binds, enqueued, status, owner, lease_until, created_at, updated_at, checked)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, {now} + $14, {now}, {now}, $15)`,
+			run.ID, run.Site, run.Scope, run.Flow, run.Caller, run.Role, run.RequestID, run.Key, run.Input, run.Binds, run.Enqueued, run.Status, run.Owner, lease.Milliseconds(), run.Checked)
 		if err == nil && run.Enqueued {
 			err = s.enqueue(in, run.ID)
 		}

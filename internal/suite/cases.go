@@ -118,7 +118,7 @@ func fromSheet(path string, flow *flows.Flow, encoding string) (cases []Case, _ 
 		rows[file.Rows[i].Line] = file.Rows[i]
 	}
 	for _, order := range orders {
-		one := Case{Name: fmt.Sprint("line ", order.Lines[0]), Place: fmt.Sprintf("%s:%d", path, order.Lines[0]), Input: order.Input, Output: map[string]any{}}
+		one := Case{Name: fmt.Sprint(filepath.Base(path), ", line ", order.Lines[0]), Place: fmt.Sprintf("%s:%d", path, order.Lines[0]), Input: order.Input, Output: map[string]any{}}
 		for _, line := range order.Lines {
 			for at, cell := range rows[line].Cells[:min(len(rows[line].Cells), len(file.Header.Cells))] {
 				header := expectation.FindStringSubmatch(file.Header.Cells[at].Text)

@@ -47,9 +47,10 @@ func JUnit(results []Result) ([]byte, error) {
 	}{Name: "erpclerk", Tests: len(results), Failures: Count(results, Failed), Skipped: Count(results, Skipped)}
 	for _, result := range results {
 		one := junitCase{Class: result.Site + "." + result.Flow, Name: result.Name, Time: fmt.Sprintf("%.3f", result.Seconds)}
-		if result.Verdict == Failed {
+		switch result.Verdict {
+		case Failed:
 			one.Failure = &junitNote{result.Reasons[0], result.details()}
-		} else if result.Verdict == Skipped {
+		case Skipped:
 			one.Skipped = &junitNote{Message: result.Reasons[0]}
 		}
 		suite.Cases = append(suite.Cases, one)

@@ -64,7 +64,7 @@ func judge(one Case, run *service.Run, failure *fault.Error) (verdict string, re
 	previewed := run != nil && run.Status == flows.Previewed
 	switch {
 	case failure != nil && failure.Written == fault.No && one.Error != "" &&
-		(one.Error == string(failure.Code) || one.Error == failure.Name || strings.Contains(value.Fold(failure.Message), value.Fold(one.Error))):
+		(one.Error == string(failure.Code) && !flows.MissesACaption(failure) || one.Error == failure.Name || strings.Contains(value.Fold(failure.Message), value.Fold(one.Error))):
 		return Passed, nil
 	case failure != nil:
 		return Failed, []string{strings.TrimPrefix(stepOf(run)+": "+failure.Error(), ": ")}

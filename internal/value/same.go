@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
@@ -169,13 +168,24 @@ func SameCaption(shown, wanted string) bool {
 	return key(shown) == key(wanted) || core != "" && core == key(wanted)
 }
 
-// Likeliest returns the candidate that is nearest to a caption, among those that share at least half of the shorter one's characters with it, in order.
+// Likeliest returns the candidate that a caption most likely became: the nearest of those that share at least half of the shorter one's
+// characters with it, in order. One that is the caption cut short or drawn out, as Qty and Save Order are, beats one that is not.
 func Likeliest(caption string, candidates []string) (likeliest string, found bool) {
 	most := 0
 	for _, candidate := range candidates {
-		a, b := utf8.RuneCountInString(Fold(caption)), utf8.RuneCountInString(Fold(candidate))
-		if shared := max(a, b) - levenshtein.ComputeDistance(Fold(caption), Fold(candidate)); shared > most && 2*shared >= min(a, b) {
-			likeliest, most = candidate, shared
+		short, long := []rune(Fold(caption)), []rune(Fold(candidate))
+		if len(short) > len(long) {
+			short, long = long, short
+		}
+		score := len(long) - levenshtein.ComputeDistance(string(short), string(long))
+		if score == 0 || 2*score < len(short) {
+			continue
+		}
+		if score == len(short) && short[0] == long[0] {
+			score += 1000
+		}
+		if score > most {
+			likeliest, most = candidate, score
 		}
 	}
 	return likeliest, most > 0

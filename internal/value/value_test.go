@@ -118,3 +118,11 @@ func TestAnyTextIsItself(t *testing.T) {
 		require.True(t, value.Same(text, text, value.Spelling{}))
 	})
 }
+
+func TestLikeliest(t *testing.T) {
+	page := []string{"单号", "客户订单编号", "Sales Order", "Save", "Unit", "Qty", "Required by"}
+	for caption, want := range map[string]string{"客户订单号": "客户订单编号", "Save Order": "Save", "Quantity": "Qty", "Required on": "Required by", "仓库": ""} {
+		got, _ := value.Likeliest(caption, page)
+		assert.Equal(t, want, got, caption)
+	}
+}

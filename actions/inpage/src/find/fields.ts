@@ -84,6 +84,8 @@ function miss(page: Page, query: Query): Problem {
   const columns = page.grids.flatMap((candidate) => candidate.columns);
   const captions = query.row ? columns : [...page.fields.map((field) => field.label), ...columns];
   const tab = hidingPlace(page, keyOf(query.label));
+  const titled = query.row || page.fields.length > 300 ? [] : page.fields.filter((field) => fit(page.titles(field.face)[0] ?? '', keyOf(query.label)) === 0);
+  if (titled.length) return new Problem('not_found', `no field is captioned ${quote(query.label)}`, 'That is the title of these fields.', titled.slice(0, 10).map((field) => field.label));
   const hint = tab === undefined ? 'Only a whole caption matches. read_page lists them all.' : `It is on a closed tab page or section${tab && `: click ${quote(tab)} first`}.`;
   return new Problem('not_found', `no ${query.row ? 'column' : 'field'} is captioned ${quote(query.label)}`, hint, nearest(query.label, captions));
 }
@@ -141,7 +143,10 @@ export async function findField(query: Query): Promise<FieldMatch> {
   const [first] = left;
   if (!first) throw miss(page, query);
   if (left.length > 1) {
-    const number = (match: FieldMatch): string => (namesakes.includes(match) ? `, or within "#${namesakes.indexOf(match) + 1}"` : '');
+    const number = (match: FieldMatch): string => {
+      const other = match.field.cell?.grid.columns.find((column) => column && fit(column, keyOf(query.label)) === Infinity);
+      return namesakes.includes(match) ? `, or within "#${namesakes.indexOf(match) + 1}"` : other ? `, or within ${quote(other)}` : '';
+    };
     const places = left.slice(0, 10).map((match) => `${match.field.cell ? 'column' : match.field.kind} ${placeOf(page, match.el)}${number(match)}`);
     throw new Problem('ambiguous', `${left.length} fields are captioned ${quote(query.label)}`, 'Nothing was changed. Repeat the call with within or row.', places);
   }

@@ -45,6 +45,7 @@ export function depthWithin(page: Page, el: Element, within: string): number {
   const key = keyOf(within);
   const grid = page.grids.find((candidate) => candidate.el.contains(el));
   const at = page.titles(el).findIndex((title) => fit(title, key) < Infinity);
+  if (at < 0 && fit(el.ownerDocument.title.split(/ [-–|] /)[0]!, key) < Infinity) return 50; // a page's title goes on with the product and the user
   return at >= 0 ? at : grid?.columns.some((column) => fit(column, key) < Infinity) ? 100 : Infinity;
 }
 
