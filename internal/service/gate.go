@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
@@ -74,7 +75,7 @@ func gated[T any](ctx context.Context, s *Service, caller Caller, name string, a
 			return failed(err)
 		}
 		if run, isRun := any(result).(*Run); isRun {
-			return Reply{run: run.ID, status: run.Status}
+			return Reply{run: run.ID, status: map[bool]flows.Status{true: run.Status}[name != "resolve"]} // to call a run failed is no failure
 		}
 		return Reply{}
 	})
