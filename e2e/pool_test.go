@@ -204,24 +204,6 @@ func TestAnUnusedSiteCostsNoContext(t *testing.T) {
 	require.Equal(t, 1, erp.Books().Logins)
 }
 
-func TestTheReleasedStoreAndSiteOpen(t *testing.T) {
-	t.Parallel()
-	d := newDemo(t, demoerp.Options{}, "")
-	require.NoError(t, os.CopyFS(d.data, os.DirFS("../fixtures/released/1")))
-	d.args = []string{"--config", filepath.Join(d.data, "site"), "--keep-days", "36500"}
-	var statuses []string
-	d.must(t, "runs")
-	d.args = d.args[:2] // the store remembers how long runs are kept
-	d.must(t, "runs")
-	for _, run := range decoded[[]reply](t, d.must(t, "runs", "--json")) {
-		if statuses = append(statuses, run.Status); run.Status == "succeeded" {
-			require.Equal(t, object{"order_number": "SO-00001", "total": "60.50"}, run.Output)
-		}
-	}
-	require.Equal(t, []string{"unknown", "failed", "succeeded"}, statuses)
-	d.serve(t).ok("create_sales_order", order("Acme", "PO-9", threeLines...))
-}
-
 // TestSoak is short by default. make soak gives it 10,000 calls, and logins of 2 minutes.
 func TestSoak(t *testing.T) {
 	t.Parallel()

@@ -71,6 +71,9 @@ func (s *Store) openSQLite(ctx context.Context, folder string) error {
 		return err
 	}
 	defer func() { _ = turn.Unlock() }()
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil { // SQLite would let every user read a new one
+		_ = file.Close()
+	}
 	const settings = "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
 	address := "file:" + (&url.URL{Path: filepath.ToSlash(path), RawQuery: settings}).String()
 	if s.writer, err = sql.Open("sqlite", address); err != nil {
