@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/secret"
@@ -54,6 +56,7 @@ func (s *Service) Work(ctx context.Context, atOnce int) error {
 	}
 	s.working.Store(true)
 	s.Serve(func() {})
+	places := semaphore.NewWeighted(int64(atOnce)) // a run may outlast its job, and with it River's own count
 	return s.store.Work(ctx, atOnce, func(ctx context.Context, id string) error {
 		ctx, leave, err := s.enter(ctx)
 		if err != nil {
@@ -64,13 +67,22 @@ func (s *Service) Work(ctx context.Context, atOnce int) error {
 		if runs == nil {
 			return err
 		}
-		active, err := s.take(ctx, &runs[0])
-		if active != nil {
-			select {
-			case <-active.done:
-			case <-ctx.Done():
-			}
+		if err := places.Acquire(ctx, 1); err != nil {
+			return err
 		}
-		return err
+		active, err := s.take(ctx, &runs[0])
+		if active == nil {
+			places.Release(1)
+			return err
+		}
+		go func() {
+			<-active.done
+			places.Release(1)
+		}()
+		select {
+		case <-active.done:
+		case <-ctx.Done():
+		}
+		return nil
 	})
 }
