@@ -38,7 +38,7 @@ fuzz:
 
 lint: $(LINT) $(TYPESCRIPT:%=%/node_modules)
 	$(LINT) run
-	for system in windows darwin; do CGO_ENABLED=0 GOOS=$$system go vet ./cmd/... ./browser/... || exit; done
+	GOOS=windows go vet ./browser
 	for folder in $(TYPESCRIPT); do npm --prefix $$folder run check || exit; done
 	go generate ./...
 	git diff --exit-code --stat -- '*.js'

@@ -123,6 +123,9 @@ func (r *relay) environment(chromium string) map[string]string {
 			}
 		}
 	}
+	// Services run in the C locale, in which Chromium drops a download's Chinese name.
+	delete(env, "LC_ALL")
+	env["LC_CTYPE"] = "C.UTF-8"
 	return env
 }
 

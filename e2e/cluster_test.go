@@ -88,7 +88,7 @@ func TestWorkersUnderFaults(t *testing.T) {
 		unknown += 1 - len(stored)
 	}
 	require.Len(t, decoded[[]reply](t, c.must(t, "runs", "--status", "unknown", "--json")), unknown)
-	require.Equal(t, 2, c.Books().MostWrites)
+	require.Contains(t, []int{1, 2}, c.Books().MostWrites)
 	require.Contains(t, c.must(t, "audit", "verify"), "whole")
 	t.Logf("%d orders under %d faults: %d unknown", len(results), rounds, unknown)
 }

@@ -29,8 +29,8 @@ func TestMain(m *testing.M) {
 			os.Exit(1)
 		}
 	}
-	// The key for secrets is made in the user's config folder, which must not be the real one.
-	if err := errors.Join(os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0"), os.Setenv("XDG_CONFIG_HOME", folder)); err != nil {
+	// The key for secrets is made in the user's config folder, which must not be the real one. The locale is a service's.
+	if err := errors.Join(os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0"), os.Setenv("XDG_CONFIG_HOME", folder), os.Setenv("LC_ALL", "C")); err != nil {
 		panic(err)
 	}
 	status := m.Run()

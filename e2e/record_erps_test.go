@@ -42,8 +42,9 @@ func TestSQLLedgerRecording(t *testing.T) {
 }
 
 func TestTrytonRecording(t *testing.T) {
+	t.Parallel()
 	erp := need(t, tryton)
-	setup := erp.setup(t, siteFrom(t, "tryton", ""), "clerk1", erp.url)
+	setup := erp.setup(t, siteFrom(t, "tryton", ""), "clerk2", erp.url)
 	p := setup.attend(t, "record", "recorded")
 	pick := func(label, text string) {
 		p.enter(label, 0, text)
