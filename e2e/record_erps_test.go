@@ -3,6 +3,12 @@
 package e2e
 
 import (
+	"bytes"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,12 +50,25 @@ func TestSQLLedgerRecording(t *testing.T) {
 func TestTrytonRecording(t *testing.T) {
 	t.Parallel()
 	erp := need(t, tryton)
-	setup := erp.setup(t, siteFrom(t, "tryton", ""), "clerk2", erp.url)
+	// Its list of suggestions has no boxes to wait for, so the person waits for the search behind it.
+	var answered atomic.Value
+	answered.Store("")
+	address, err := url.Parse(erp.url)
+	require.NoError(t, err)
+	pass := httputil.NewSingleHostReverseProxy(address)
+	front := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, _ := httputil.DumpRequest(r, true)
+		if pass.ServeHTTP(w, r); bytes.Contains(request, []byte("ilike")) {
+			answered.Store(answered.Load().(string) + string(request))
+		}
+	}))
+	setup := erp.setup(t, siteFrom(t, "tryton", ""), "clerk2", front)
 	p := setup.attend(t, "record", "recorded")
 	pick := func(label, text string) {
 		p.enter(label, 0, text)
+		soon(t, func() bool { return strings.Contains(answered.Load().(string), text) })
 		p.rest()
-		p.rest() // its list of suggestions has no boxes
+		p.rest()
 		p.touch(object{"key": "ArrowDown"})
 		p.touch(object{"key": "Enter"})
 	}
