@@ -24,8 +24,8 @@ e2e:
 	go test -count=1 -race -tags erps -parallel 3 -timeout 30m -run 'SQLLedger|Tryton|TwentyOrders|Sweep|MariaDB|SingleSignOn|Nginx' -v ./e2e
 
 soak:
-	.ci/need browser compiler postgres
-	CHAOS_ORDERS=1000 SOAK_CALLS=10000 go test -count=1 -parallel 1 -timeout 120m -run 'RandomFaults|KilledTwice|WorkersUnderFaults|Soak' -v ./e2e
+	.ci/need browser compiler erps
+	CHAOS_ORDERS=1000 SOAK_CALLS=10000 go test -count=1 -tags erps -parallel 1 -timeout 120m -run 'TwentyOrders|RandomFaults|KilledTwice|WorkersUnderFaults|Soak' -v ./e2e
 
 bench: fixtures/peers/node_modules
 	.ci/need browser compiler erps

@@ -243,5 +243,7 @@ func BenchmarkTryton(b *testing.B) {
 	setup.binary = plainBinary
 	s := setup.serve(b)
 	s.ok("find_sales_order", anyOrders)
-	timed("Tryton order, lines: 3", 3, func(turn int) { s.ok("create_sales_order", order("Acme Trading", fmt.Sprint("B", turn), threeLines...)) })
+	timed("Tryton order, lines: 3", 3, func(turn int) {
+		s.ok("create_sales_order", order("Acme Trading", fmt.Sprint("B", turn), threeLines...))
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,7 +45,11 @@ func enterTwenty(t *testing.T, erp *realERP, site, user string) {
 	setup.binary = plainBinary
 	s := setup.serve(t)
 	random := rand.New(rand.NewPCG(3, uint64(user[len(user)-1])))
-	for i := range 20 {
+	count := 20
+	if erp.name == "tryton" && os.Getenv("CHAOS_ORDERS") == "" {
+		count = 5 // each takes over 10 s, so make soak has the rest
+	}
+	for i := range count {
 		arguments, lines := randomOrder(random, fmt.Sprintf("%s-%d", user, i+1))
 		erp.enter(t, s, arguments, lines...)
 	}
