@@ -141,7 +141,7 @@ func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) err
 	defer func() {
 		// Whatever went wrong after a press that reached the ERP, nobody can say that it stored nothing.
 		if failure := fault.From(err); failure != nil && failure.Written == fault.No && effect.clicked && t.Sent() {
-			failure.Hint = joinSentences(failure.Hint, hintUnknown)
+			failure.Hint = joinSentences(failure.Hint, HintUnknown)
 			err = failure.WithWritten(fault.Unknown)
 		}
 	}()
@@ -189,10 +189,11 @@ func (t *Tab) lostRequest(effect *Effect) error {
 			WithHint("Nothing was sent. Check that it is up, then call again.")
 	}
 	return fault.New(fault.Unavailable, "%s failed: %s", traffic.Failure.Request, traffic.Failure.Reason).
-		WithWritten(fault.Unknown).WithHint(hintUnknown)
+		WithWritten(fault.Unknown).WithHint(HintUnknown)
 }
 
-const hintUnknown = "The ERP may have stored it. Do not repeat the action: look the record up first."
+// HintUnknown goes with an error after which the ERP may hold the record.
+const HintUnknown = "The ERP may have stored it. Do not repeat the action: look the record up first."
 
 // answerLimit is how long a page gets to show that it still runs.
 const answerLimit = 500 * time.Millisecond
@@ -214,7 +215,7 @@ func (t *Tab) explain(ctx context.Context, err error, acted bool) error {
 		failure.Hint = "Its page did not answer and was closed. Call navigate to go on."
 	}
 	if acted && t.Sent() {
-		failure.Written, failure.Hint = fault.Unknown, hintUnknown
+		failure.Written, failure.Hint = fault.Unknown, HintUnknown
 	}
 	return failure
 }

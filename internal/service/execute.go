@@ -65,9 +65,9 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 	if kept, hit := flow.Cached(input, request.Cache); hit {
 		return kept
 	}
-	var pass *pass
+	var done func(error)
 	if err == nil {
-		pass, err = flow.site.admitRun(ctx, run)
+		done, err = flow.site.admitRun(ctx, run)
 	}
 	if err != nil {
 		return flows.Judge(flows.Outcome{Error: fault.From(err)}, nil)
@@ -78,9 +78,9 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 			flow.site.dropCached(ctx)
 		}
 		if outcome.Error == nil {
-			pass.leave(nil)
+			done(nil)
 		} else {
-			pass.leave(outcome.Error)
+			done(outcome.Error)
 		}
 	}()
 	if run.Binds {
@@ -105,11 +105,11 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 // outageLimit is how long a worker holds an enqueued run while its ERP is down, before it gives it back.
 const outageLimit = time.Hour
 
-func (s *site) admitRun(ctx context.Context, run *store.Run) (*pass, error) {
+func (s *site) admitRun(ctx context.Context, run *store.Run) (func(error), error) {
 	for start := time.Now(); ; {
-		pass, err := s.admit(ctx, run.Caller, map[bool]load{true: writing, false: reading}[run.Binds])
+		done, err := s.admit(ctx, run.Caller, map[bool]load{true: writing, false: reading}[run.Binds])
 		if !run.Enqueued || !fault.Is(err, fault.Unavailable) || time.Since(start) > outageLimit {
-			return pass, err
+			return done, err
 		}
 		select {
 		case <-time.After(2 * time.Second):

@@ -65,11 +65,11 @@ func (s *Service) Survey(ctx context.Context, caller Caller, asked RunRequest) (
 		if err != nil {
 			return nil, err
 		}
-		pass, err := flow.site.admit(ctx, caller.Name, reading)
+		done, err := flow.site.admit(ctx, caller.Name, reading)
 		if err != nil {
 			return nil, err
 		}
-		defer pass.leave(nil)
+		defer done(nil)
 		at := &desk{site: flow.site, caller: caller.Name, rules: flow.site.flowRules(caller.Role, false), writes: func() bool { return !flow.ReadOnly }}
 		defer at.leave(false)
 		request.Desk = at

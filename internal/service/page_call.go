@@ -106,12 +106,12 @@ func (s *Service) act(ctx context.Context, caller Caller, tool string, t *tab, a
 			}
 		}
 	}
-	pass, err := t.site.admit(ctx, caller.Name, kind)
+	done, err := t.site.admit(ctx, caller.Name, kind)
 	if err != nil {
 		return failed(err)
 	}
 	result, err := t.do(ctx, action)
-	pass.leave(err)
+	done(err)
 	if now := s.catalog.Load().sites[t.site.Name]; now != nil && t.desk.guard != nil && t.page != nil && t.page.Sent() {
 		now.dropCached(ctx)
 	}

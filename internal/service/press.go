@@ -85,7 +85,7 @@ func (s *Service) actOnce(ctx context.Context, caller Caller, requestID string, 
 		return runReply(caller, s.viewFor(caller, s.finish(ctx, run, *waiting)), nil)
 	}
 	if reply.Err != nil && reply.Err.Written == fault.No && run.Progress != "" && !silent() { // as by a WebSocket
-		reply = replyOf(caller, reply.result, reply.Err.WithWritten(fault.Unknown).WithHint("The ERP may have stored it. Do not repeat the action: look the record up first."))
+		reply = replyOf(caller, reply.result, reply.Err.WithWritten(fault.Unknown).WithHint(actions.HintUnknown))
 	}
 	outcome := flows.Outcome{Status: flows.Succeeded, Error: reply.Err, Output: flows.Values{"text": reply.Text, "effect": reply.Data}}
 	if reply.Err != nil {
@@ -102,7 +102,7 @@ func (s *Service) press(ctx context.Context, caller Caller, book *journal, t *ta
 	ctx, held := s.hold(ctx, book.run)
 	defer held.release()
 	// The places among the writes may all be held by runs that wait for this tab's draft.
-	pass, err := t.site.admit(ctx, caller.Name, map[bool]load{true: writing, false: reading}[t.desk.draft == nil])
+	done, err := t.site.admit(ctx, caller.Name, map[bool]load{true: writing, false: reading}[t.desk.draft == nil])
 	if err != nil {
 		return failed(err)
 	}
@@ -112,7 +112,7 @@ func (s *Service) press(ctx context.Context, caller Caller, book *journal, t *ta
 		result, err = t.do(context.WithoutCancel(ctx), action)
 		t.desk.endWrite()
 	}
-	pass.leave(err)
+	done(err)
 	t.site.dropCached(ctx)
 	return replyOf(caller, result, err)
 }

@@ -153,11 +153,11 @@ func (s *Service) lookAgain(ctx context.Context, caller Caller, run *store.Run) 
 	if err != nil {
 		return run
 	}
-	pass, err := flow.site.admit(ctx, caller.Name, reading)
+	done, err := flow.site.admit(ctx, caller.Name, reading)
 	if err != nil {
 		return run
 	}
-	defer pass.leave(nil)
+	defer done(nil)
 	// The run's own caller may be tied to the only account that sees the record.
 	at := &desk{site: flow.site, caller: run.Caller, rules: flow.site.flowRules(caller.Role, false)}
 	request.Desk = at

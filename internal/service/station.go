@@ -104,13 +104,8 @@ const (
 	writing
 )
 
-// pass is the right to do one piece of work on a site.
-type pass struct {
-	leave func(outcome error)
-}
-
-// admit waits for a place within the site's limits.
-func (st *station) admit(ctx context.Context, caller string, kind load) (*pass, error) {
+// admit waits for a place within the site's limits. Done gives it back, and hears how the work went.
+func (st *station) admit(ctx context.Context, caller string, kind load) (done func(outcome error), _ error) {
 	st.used.Store(true)
 	if kind != onPage {
 		if err := st.breaker.Allow(ctx); err != nil {
@@ -128,12 +123,12 @@ func (st *station) admit(ctx context.Context, caller string, kind load) (*pass, 
 	if err != nil {
 		return nil, err
 	}
-	return &pass{func(outcome error) {
+	return func(outcome error) {
 		if kind != onPage {
 			st.breaker.Note(outcome)
 		}
 		leave()
-	}}, nil
+	}, nil
 }
 
 // tend starts a round of upkeep for each site that is due for one.
