@@ -6,12 +6,8 @@ import (
 	"bufio"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -54,44 +50,20 @@ func BenchmarkPeersOnCalls(b *testing.B) {
 	})
 }
 
-// inHand adds up the time for which an ERP has at least one request in hand.
-type inHand struct {
-	sync.Mutex
-	open  int
-	since time.Time
-	total time.Duration
-}
-
-func (h *inHand) change(by int) time.Duration {
-	h.Lock()
-	defer h.Unlock()
-	if h.open > 0 {
-		h.total += time.Since(h.since)
-	}
-	h.open, h.since = h.open+by, time.Now()
-	return h.total
-}
-
 func BenchmarkPeersOnAnOrder(b *testing.B) {
-	erp, busy := need(b, sqlLedger), &inHand{}
-	address, err := url.Parse(erp.url)
-	require.NoError(b, err)
-	pass := httputil.NewSingleHostReverseProxy(address)
-	front := listen(b, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		busy.change(1)
-		defer busy.change(-1)
-		pass.ServeHTTP(w, r)
-	}))
+	erp := need(b, sqlLedger)
+	busy := newInHand(b, erp.url)
+	front := busy.url
 	const form, lines = "/oe.pl?action=add&type=sales_order&path=bin/mozilla&js=1&login=clerk1@erp", "MAT-0002 5,MAT-0011 3,MAT-0105 12"
 	wholes, overheads := map[string]float64{}, map[string]float64{}
 	// One after the other: a user's new login ends the last.
 	measure := func(name string, enter func(reference string)) {
 		var whole, overhead []float64
 		for turn := range 8 {
-			reference, before, start := fmt.Sprintf("%s %d.", name, turn), busy.change(0), time.Now()
+			reference, before, start := fmt.Sprintf("%s %d.", name, turn), busy.worked(), time.Now()
 			enter(reference)
 			took := time.Since(start)
-			whole, overhead = append(whole, millis(took)), append(overhead, millis(took-busy.change(0)+before))
+			whole, overhead = append(whole, millis(took)), append(overhead, millis(took-busy.worked()+before))
 			orders := erp.ordersOf(b, reference)
 			require.Len(b, orders, 1, reference)
 			require.Equal(b, "936.65", orders[0].total, reference)

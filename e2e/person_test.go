@@ -18,16 +18,24 @@ import (
 type person struct {
 	*daemon
 	url, tab, token string
+	erp             *inHand
 }
 
-func (s *setup) attend(t testing.TB, args ...string) *person {
+// watchERP puts a front before the ERP, from which a person can tell that it is still at work.
+func (s *setup) watchERP(t testing.TB) *inHand {
+	erp := newInHand(t, strings.TrimPrefix(s.env[0], "ERP_URL="))
+	s.env[0] = "ERP_URL=" + erp.url
+	return erp
+}
+
+func (s *setup) attend(t testing.TB, erp *inHand, args ...string) *person {
 	d := s.start(t, append(args, "--http", "127.0.0.1:0")...)
 	link := d.await(`Open (\S+)/#live/(\w+)/(\w+)`)
-	return &person{d, link[0], link[1], link[2]}
+	return &person{d, link[0], link[1], link[2], erp}
 }
 
 type box struct {
-	Label               string
+	Label, Kind         string
 	Row                 int
 	X, Y, Width, Height float64
 }
@@ -42,13 +50,14 @@ func (p *person) look() (sight struct {
 	return sight
 }
 
-// rest waits until the picture has stood still for a moment.
+// rest waits until the picture has stood still for a moment, with the ERP idle.
 func (p *person) rest() (boxes []box) {
 	still := 0
 	soon(p.t, func() bool {
+		worked := p.erp.worked()
 		time.Sleep(150 * time.Millisecond)
 		sight := p.look()
-		if still++; !slices.Equal(sight.Boxes, boxes) || sight.Boxes == nil && sight.Dialog == nil {
+		if still++; p.erp.worked() != worked || !slices.Equal(sight.Boxes, boxes) || sight.Boxes == nil && sight.Dialog == nil {
 			still = 0
 		}
 		boxes = sight.Boxes
@@ -62,13 +71,18 @@ func (p *person) touch(touch object) {
 	require.Equal(p.t, 200, status, answer)
 }
 
-// click clicks the nth thing that has the caption, from 0; a negative n counts from the last.
+// click clicks the nth button that has the caption, from 0; a negative n counts from the last.
 func (p *person) click(label string, n int) {
 	p.t.Helper()
+	p.pointAt(label, n, func(b box) bool { return b.Kind == "button" })
+}
+
+func (p *person) pointAt(label string, n int, fits func(box) bool) {
+	p.t.Helper()
 	var found []box
-	for tries := 0; len(found) <= max(n, -n-1); tries++ {
+	for end := time.Now().Add(time.Minute); len(found) <= max(n, -n-1); {
 		all := p.rest()
-		if found = slices.DeleteFunc(slices.Clone(all), func(b box) bool { return b.Label != label }); tries == 15 {
+		if found = slices.DeleteFunc(slices.Clone(all), func(b box) bool { return b.Label != label || !fits(b) }); time.Now().After(end) {
 			keepPicture(p.t, "missed.png", p.look().PNG)
 			require.Fail(p.t, "no "+label, all)
 		}
@@ -79,7 +93,7 @@ func (p *person) click(label string, n int) {
 
 func (p *person) enter(label string, n int, text string) {
 	p.t.Helper()
-	p.click(label, n)
+	p.pointAt(label, n, func(b box) bool { return b.Kind != "button" }) // a column's header may have its caption
 	p.touch(object{"key": "Control+a"})
 	p.touch(object{"text": text})
 }
@@ -102,7 +116,7 @@ func fourLines(part, qty string) string {
 func TestRecordingOnTheDemoERP(t *testing.T) {
 	t.Parallel()
 	d := newDemo(t, demoerp.Options{}, "")
-	p := d.attend(t, "record", "recorded")
+	p := d.attend(t, d.watchERP(t), "record", "recorded")
 	p.click("销售管理", 0)
 	p.click("销售订单", 0)
 	tab := func() { p.touch(object{"key": "Tab"}) }
@@ -133,9 +147,10 @@ func TestALoginByHand(t *testing.T) {
 	t.Parallel()
 	d := newDemo(t, demoerp.Options{}, "")
 	write(t, d.site, "site.yaml", "url: ${env.ERP_URL}\nlogin: manual\nflows: "+filepath.Dir(mustAbs(t, "../examples/demo/site.yaml")))
+	erp := d.watchERP(t)
 	s := d.serve(t)
 	require.Contains(t, s.fails("logged_out", "find_sales_order", anyOrders).Text, "erpclerk login demo")
-	p := d.attend(t, "login", "demo")
+	p := d.attend(t, erp, "login", "demo")
 	p.enter("用户名", 0, "clerk")
 	p.enter("密码", 0, "clerk-pass")
 	p.touch(object{"key": "Enter"})

@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"net/http"
 	"net/http/httputil"
-	"net/url"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,7 +28,7 @@ func (e *realERP) requireReplayed(t *testing.T) {
 func TestSQLLedgerRecording(t *testing.T) {
 	erp := need(t, sqlLedger)
 	setup := erp.setup(t, siteFrom(t, "sql-ledger", ""), "clerk1", erp.url)
-	p := setup.attend(t, "record", "recorded")
+	p := setup.attend(t, setup.watchERP(t), "record", "recorded")
 	p.click("Order Entry", 0)
 	p.click("Sales Order", 0)
 	p.enter("Customer", 0, "Birch Hardware")
@@ -51,23 +49,19 @@ func TestTrytonRecording(t *testing.T) {
 	t.Parallel()
 	erp := need(t, tryton)
 	// Its list of suggestions has no boxes to wait for, so the person waits for the search behind it.
-	var answered atomic.Value
-	answered.Store("")
-	address, err := url.Parse(erp.url)
-	require.NoError(t, err)
-	pass := httputil.NewSingleHostReverseProxy(address)
+	var answered lockedBuffer
+	pass := passTo(t, erp.url)
 	front := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, _ := httputil.DumpRequest(r, true)
 		if pass.ServeHTTP(w, r); bytes.Contains(request, []byte("ilike")) {
-			answered.Store(answered.Load().(string) + string(request))
+			_, _ = answered.Write(request)
 		}
 	}))
 	setup := erp.setup(t, siteFrom(t, "tryton", ""), "clerk2", front)
-	p := setup.attend(t, "record", "recorded")
+	p := setup.attend(t, setup.watchERP(t), "record", "recorded")
 	pick := func(label, text string) {
 		p.enter(label, 0, text)
-		soon(t, func() bool { return strings.Contains(answered.Load().(string), text) })
-		p.rest()
+		soon(t, func() bool { return strings.Contains(answered.text(), text) }, "no search for "+text)
 		p.rest()
 		p.touch(object{"key": "ArrowDown"})
 		p.touch(object{"key": "Enter"})
