@@ -51,8 +51,15 @@ func (p *Page) Hover(ctx context.Context, at Point) error {
 
 // Scroll turns the wheel at a point.
 func (p *Page) Scroll(ctx context.Context, at Point, down float64) error {
+	if w := p.top(); !w.drawn.Load() { // the wheel acts on what has been drawn, and a screenshot waits for that
+		w.setSize(true)
+		if _, err := p.Screenshot(ctx, nil); err != nil {
+			return err
+		}
+	}
 	return p.dispatch(ctx, func(s *session) []*request {
-		return []*request{send(s, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaY: down})}
+		const across = 1e-6 // Chromium insists on both, and cdproto leaves a zero out
+		return []*request{send(s, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: across, DeltaY: down})}
 	})
 }
 

@@ -24,6 +24,7 @@ var installed = []string{
 
 // disabledFeatures extends Playwright's own list.
 var disabledFeatures = []string{
+	"RenderDocument",                  // builds a frame and its compositor anew for each page load
 	"DeferRendererTasksAfterInput",    // holds the page's timers until the next frame
 	"IsolateSandboxedIframes",         // see --disable-site-isolation-trials
 	"OriginAgentClusterDefaultEnable", // old portals join their frames with document.domain

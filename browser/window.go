@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -32,6 +33,7 @@ type window struct {
 	id      target.ID
 	session *session
 	setup   []*request
+	drawn   atomic.Bool
 
 	frames  map[cdp.FrameID]*frame
 	worlds  []*World
@@ -81,11 +83,14 @@ func (w *window) addBinding(name string) *request {
 
 func (w *window) emulate(profile Profile) []*request {
 	s := w.session
+	drawn := w.page.context.options.Headed
+	if !drawn {
+		// The page is laid out at its full size, but only one pixel of it is drawn until a screenshot asks for more.
+		send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1, Height: 1, DeviceScaleFactor: 1})
+	}
 	sent := []*request{
 		send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
-		send(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: int64(profile.Width), Height: int64(profile.Height), DeviceScaleFactor: 1,
-		}),
+		w.setSize(drawn),
 		send(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: profile.UserAgent, AcceptLanguage: profile.Locale}),
 	}
 	// These two hold for a whole process, and Chromium refuses them when a pop-up repeats them.
@@ -94,6 +99,15 @@ func (w *window) emulate(profile Profile) []*request {
 		send(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: profile.TimeZone})
 	}
 	return sent
+}
+
+// setSize gives the page its size and, if drawn is set, a surface as large.
+func (w *window) setSize(drawn bool) *request {
+	width, height := int64(w.page.context.profile.Width), int64(w.page.context.profile.Height)
+	w.drawn.Store(drawn)
+	return send(w.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+		Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: 1, DontSetVisibleSize: new(!drawn),
+	})
 }
 
 func (w *window) ready(ctx context.Context) error {
