@@ -69,17 +69,15 @@ func (t *Tab) fillAll(ctx context.Context, fills []Fill) (*Effect, error) {
 	each := t.limit(ctx) / time.Duration(len(fills))
 	return t.act(ctx, func(ctx context.Context, effect *Effect) error {
 		var newLine *Row
+		finder := &fieldFinder{tab: t}
 		effect.own = map[string]bool{}
 		for i, one := range fills {
 			wantsNew := one.Row != nil && one.Row.New
 			if wantsNew && newLine != nil {
 				one.Row = newLine
 			}
-			var next *query
-			if i < len(fills)-1 {
-				next = new(t.fillQuery(fills[i+1]))
-			}
-			err := t.fillOne(WithLimit(ctx, each), one, i == 0, next, effect)
+			finder.later = fills[i+1:]
+			err := t.fillOne(WithLimit(ctx, each), one, i == 0, finder, effect)
 			if t.page.Dialog() != nil && i < len(fills)-1 {
 				return fault.New(fault.Blocked, "the page asks a question after %q", one.Label).WithHint("Call answer_dialog, then fill the fields that follow.")
 			}
@@ -106,7 +104,7 @@ func stoppedAt(err error, index int, fills []Fill) error {
 	return failure
 }
 
-func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, next *query, effect *Effect) error {
+func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, finder *fieldFinder, effect *Effect) error {
 	ctx, cancel := context.WithTimeout(ctx, t.limit(ctx))
 	defer cancel()
 	if !begun {
@@ -114,11 +112,12 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, next *query, ef
 			return err
 		}
 	}
-	match, err := t.findLine(ctx, one)
+	match, err := finder.find(ctx, one)
 	if err != nil {
 		return t.explain(ctx, err, true)
 	}
-	f := &filling{tab: t, world: match.world, field: match.Field, home: match.Field.ref, point: match.Point, wanted: string(one.Value), valueType: one.Type, next: next}
+	f := &filling{tab: t, world: match.world, field: match.Field, home: match.Field.ref, point: match.Point, wanted: string(one.Value), valueType: one.Type}
+	f.last, f.typed = len(finder.later) == 0, match.Typed
 	if f.field.Kind == kindPassword {
 		t.secrets.Add(f.wanted)
 		t.typedPassword = true
@@ -147,29 +146,4 @@ func (t *Tab) remember(f *filling, before field, shown Value) {
 	if before.Kind != kindPassword && before.Kind != kindFile {
 		t.filled.add(fill{key: before.Key, shown: shown, wanted: f.wanted, before: before.Value, spelling: f.spelling, page: t.view.shape(), depth: t.view.depth})
 	}
-}
-
-func (t *Tab) fillQuery(one Fill) query {
-	q := t.query(one.Label, one.Row, one.Within)
-	q.Words = !strings.EqualFold(string(one.Value), "true") && !strings.EqualFold(string(one.Value), "false")
-	return q
-}
-
-// findLine finds the field, and adds a line to its grid if "new" needs one.
-func (t *Tab) findLine(ctx context.Context, one Fill) (*found, error) {
-	q := t.fillQuery(one)
-	if match := t.foundAhead(q); match != nil {
-		return match, nil
-	}
-	match, err := t.find(ctx, "findField", one.Label, q)
-	if err != nil || match.Field != nil {
-		return match, err
-	}
-	if err := t.clickElement(ctx, match.world, match.Add, 1); err != nil {
-		return nil, err
-	}
-	if match, err = t.find(ctx, "findField", one.Label, q); err == nil && match.Field == nil {
-		err = fault.New(fault.NotFound, "the button that adds a line gave no empty line").WithHint("If it opened a form, fill that without row.")
-	}
-	return match, err
 }

@@ -3,7 +3,6 @@ package actions
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 
 	"github.com/erpclerk/erpclerk/browser"
@@ -12,19 +11,10 @@ import (
 // ahead says that the page was at rest, and holds what the script has answered before it was asked. It counts only while nothing else has touched the page.
 type ahead struct {
 	mark     int
-	query    query
-	found    *found
 	snapshot *snapshot
 }
 
 func (t *Tab) stillAhead() bool { return t.ahead != nil && t.ahead.mark == t.page.Mark() }
-
-func (t *Tab) foundAhead(q query) *found {
-	if t.stillAhead() && t.ahead.found != nil && t.ahead.found.Field != nil && reflect.DeepEqual(t.ahead.query, q) {
-		return t.ahead.found
-	}
-	return nil
-}
 
 func (t *Tab) takeSnapshot(ctx context.Context, world *browser.World, request snapshotRequest) (snapshot, error) {
 	if t.stillAhead() && t.ahead.snapshot != nil {
@@ -34,9 +24,20 @@ func (t *Tab) takeSnapshot(ctx context.Context, world *browser.World, request sn
 	return ask[snapshot](ctx, world, "snapshot", request)
 }
 
+// onlyWorld is nil unless the page has one world, which has been seen before.
+func (t *Tab) onlyWorld(ctx context.Context) *browser.World {
+	if worlds, err := t.page.Worlds(ctx); err == nil && len(worlds) == 1 && len(t.view.worlds) == 1 && t.view.worlds[0].world == worlds[0] {
+		return worlds[0]
+	}
+	return nil
+}
+
 // typeQuietly is enterText in one round trip, for a plain box where nothing listens for keys. Where the page reacts with
 // a pop-up or a load, the usual steps go on from there.
 func (f *filling) typeQuietly(ctx context.Context, text string) (after *field, handled bool, err error) {
+	if f.typed != nil {
+		return f.typed, true, nil
+	}
 	t, box := f.tab, f.field
 	if box.Keys || text == "" || f.inEditor() || box.NativePicker != 0 || slices.Contains(nativeTypes, box.Type) ||
 		box.Kind != kindText && box.Kind != kindTextarea && box.Kind != kindPassword {
@@ -44,21 +45,16 @@ func (f *filling) typeQuietly(ctx context.Context, text string) (after *field, h
 	}
 	call := struct {
 		withValue
-		Next *query           `json:"next,omitempty"`
 		Look *snapshotRequest `json:"look,omitempty"`
 	}{withValue: withValue{box.ref, text}}
-	worlds, err := t.page.Worlds(ctx)
-	alone := err == nil && len(worlds) == 1 && len(t.view.worlds) == 1 && t.view.worlds[0].world == f.world
-	if alone && f.next != nil {
-		call.Next = f.next
-	} else if alone {
+	alone := t.onlyWorld(ctx) == f.world
+	if alone && f.last {
 		call.Look = new(t.snapshotAfter(t.view.worlds[0].serial))
 	}
 	moves := t.page.Moves()
 	said, err := ask[struct {
 		Stage    string
 		State    *field
-		Next     reply[*found]
 		Snapshot *snapshot
 	}](ctx, f.world, "typeAndLeave", call)
 	switch {
@@ -67,9 +63,7 @@ func (f *filling) typeQuietly(ctx context.Context, text string) (after *field, h
 	case said.Stage == "untouched":
 		return nil, false, nil
 	case said.Stage == "done" && alone && said.State != nil && moves == t.page.Moves():
-		if t.ahead = (&ahead{mark: t.page.Mark(), found: said.Next.Value, snapshot: said.Snapshot}); said.Next.Value != nil {
-			t.ahead.query, t.ahead.found.world = *f.next, f.world
-		}
+		t.ahead = &ahead{mark: t.page.Mark(), snapshot: said.Snapshot}
 		return said.State, true, nil
 	}
 	if err = f.thenSettle(ctx, err); err != nil {

@@ -16,8 +16,9 @@ type filling struct {
 	field *field // what is acted on: the field itself, or the editor that its cell opened
 	home  ref    // the field itself
 	point browser.Point
-	// next is the query of the fill that follows; nil after the last.
-	next *query
+	last  bool // no fill follows it in the same call
+	// typed is the field as read back, if the script has filled it along with others.
+	typed *field
 
 	wanted    string
 	valueType ValueType

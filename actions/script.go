@@ -102,6 +102,7 @@ type found struct {
 	Rank    int           `json:"rank"`
 	Point   browser.Point `json:"point"`
 	Field   *field        `json:"field"`
+	Typed   *field        `json:"typed"`   // the field as read back, if it has been filled already
 	Add     int           `json:"add"`     // the button that adds the line that was asked for
 	Buttons []string      `json:"buttons"` // all on show, before the click
 	ID      int           `json:"id"`

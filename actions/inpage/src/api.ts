@@ -22,7 +22,7 @@ import { nextChange, settle } from './wait';
 import { clickBeside, disarmNextKey, editorOver, enter, focus, leave, openerOf, rearmKeys, returnToLeft, selectOptions, setNative } from './widgets/edit';
 import { offerIn, type Offer } from './widgets/offer';
 import { forgetPopups, popupsOf, scrollList } from './widgets/popup';
-import { typeAndLeave } from './widgets/quiet';
+import { typeAndLeave, typeUnheard } from './widgets/quiet';
 import { stateOf, type FieldState } from './widgets/state';
 
 /** A field that Go has been given: by its element while that lasts, else by its key. */
@@ -30,6 +30,15 @@ interface Ref {
   id: number;
   key: string;
   anchor: string;
+}
+
+interface Found {
+  rank: number;
+  point?: Point;
+  field?: FieldState;
+  add?: number;
+  /** The field as read back, if it has been filled already. */
+  typed?: FieldState;
 }
 
 /** Fields that no scan lists, such as a cell's editor or a picker's search box. */
@@ -72,7 +81,7 @@ export const api = {
   settle, why, boxes, guardedOnPage, finishRecording, nextChange, snapshot, describe, visibleText, areaOf, mark, samples, readTable, leave, disarmNextKey, rearmKeys, returnToLeft,
 
   /** With `act`, the field must be within reach. With no empty line for "new", it names the button that adds one. */
-  async findField(query: Query & { act: boolean }): Promise<{ rank: number; point?: Point; field?: FieldState; add?: number }> {
+  async findField(query: Query & { act: boolean }): Promise<Found> {
     forgetPopups(new Page());
     try {
       const { field, rank } = await findField(query);
@@ -87,12 +96,25 @@ export const api = {
     }
   },
 
-  /** When all went smoothly, it reads the field back and does what Go would ask for next: find a field, or take a snapshot. */
-  async typeAndLeave(call: Ref & { value: string; next?: Query & { act: boolean }; look?: SnapshotRequest }): Promise<object> {
+  /** Finds each field in turn, and goes on to the next only after one that it could type into unheard, and that took its value. */
+  async findAndTypeUnheard(fills: { query: Query & { act: boolean }; value: string }[]): Promise<Found[]> {
+    const all: Found[] = [];
+    for (const { query, value } of fills) {
+      const found = await api.findField(query).catch(() => undefined); // Go asks again, for the error
+      if (!found?.field) break;
+      all.push(found);
+      const field = need(found.field);
+      if (typeUnheard(field, found.field, value)) found.typed = stateOf(field);
+      if (found.typed?.value !== value || found.typed.invalid) break;
+    }
+    return all;
+  },
+
+  /** When all went smoothly, it reads the field back and takes the snapshot that Go would ask for next. */
+  async typeAndLeave(call: Ref & { value: string; look?: SnapshotRequest }): Promise<object> {
     const stage = await typeAndLeave(() => fieldOf(call), call.value);
     if (stage !== 'done') return { stage };
-    const { next, look } = call;
-    return { stage, state: api.state(call), next: next && (await answer(() => api.findField(next))), snapshot: look && snapshot(look) };
+    return { stage, state: api.state(call), snapshot: call.look && snapshot(call.look) };
   },
 
   async findButton(query: Query): Promise<{ rank: number; point: Point; buttons: string[]; guard?: Guarded }> {

@@ -33,11 +33,18 @@ export function parentOf(node: Element | Text): Element | null {
   return node.assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot | null)?.host ?? null;
 }
 
+/** Several times faster than going through childNodes. */
+function listed(parent: Node): Node[] {
+  const nodes: Node[] = [];
+  for (let node = parent.firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
+}
+
 /** The children as they are drawn. */
-export function childrenOf(el: Element): Iterable<Node> {
-  if (el.shadowRoot) return el.shadowRoot.childNodes;
+export function childrenOf(el: Element): Node[] {
+  if (el.shadowRoot) return listed(el.shadowRoot);
   const assigned = el.localName === 'slot' ? (el as HTMLSlotElement).assignedNodes() : [];
-  return assigned.length ? assigned : el.childNodes;
+  return assigned.length ? assigned : listed(el);
 }
 
 /** The element and its ancestors, innermost first. */

@@ -1,5 +1,5 @@
 // The script's side of the talk with the hook.
-import { HEARS_KEYS, HEARS_MOUSE, OWNS_MOUSE } from './signals';
+import { HEARS_EDITS, HEARS_KEYS, HEARS_MOUSE, OWNS_MOUSE } from './signals';
 
 export function ask(doc: Document, question: string, about?: Element): boolean {
   const channel = doc.defaultView?.performance;
@@ -10,5 +10,6 @@ export function ask(doc: Document, question: string, about?: Element): boolean {
 const isShadowed = (el: Element): boolean => el.getRootNode() !== el.ownerDocument;
 
 export const hearsKeys = (el: Element): boolean => isShadowed(el) || ask(el.ownerDocument, HEARS_KEYS, el);
+export const hearsEdits = (el: Element): boolean => isShadowed(el) || ask(el.ownerDocument, HEARS_EDITS, el);
 export const hearsMouse = (el: Element): boolean => isShadowed(el) || ask(el.ownerDocument, HEARS_MOUSE, el);
 export const ownsMouse = (el: Element): boolean => ask(el.ownerDocument, OWNS_MOUSE, el);

@@ -10,6 +10,8 @@ export const BUSY = 'erpclerk-busy';
 export const PROGRESS = 'erpclerk-progress';
 /** Does the related target, or an ancestor, listen for keys? */
 export const HEARS_KEYS = 'erpclerk-keys';
+/** Does the related target, or an ancestor, listen for anything that an edit without keys fires? */
+export const HEARS_EDITS = 'erpclerk-edits';
 /** Does the related target, or an ancestor, listen for the mouse? */
 export const HEARS_MOUSE = 'erpclerk-mouse';
 /** Does the related target itself listen for the mouse? */

@@ -1,33 +1,42 @@
-import { HEARS_KEYS, HEARS_MOUSE, OWNS_MOUSE } from '../signals';
+import { HEARS_EDITS, HEARS_KEYS, HEARS_MOUSE, OWNS_MOUSE } from '../signals';
 import { listen } from './work';
 
-// What only a keyboard fires.
-const KEYS = ['keydown', 'keypress', 'keyup', 'beforeinput'];
-const MOUSE = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
+/** Some events, and the targets that have had a listener added for one of them. */
+interface Interest {
+  types: string[];
+  targets: WeakSet<object>;
+}
+
+const interest = (types: string): Interest => ({ types: types.split(' '), targets: new WeakSet() });
+
+function hears(target: object, { types, targets }: Interest): boolean {
+  for (let i = 0; i < types.length; i++) if ((target as Record<string, unknown>)[`on${types[i]}`]) return true;
+  return targets.has(target);
+}
+
+function answer(question: string, about: Interest, climb: boolean): void {
+  listen(question, (event) => {
+    let node = (event as FocusEvent).relatedTarget as Node | null;
+    let heard = climb && hears(window, about);
+    for (; node && !heard; node = climb ? node.parentNode : null) heard = hears(node, about);
+    if (heard) event.preventDefault();
+  });
+}
 
 export function watchListeners(): void {
-  const keyed = new WeakSet<object>();
-  const clicked = new WeakSet<object>();
+  const keys = interest('keydown keypress keyup beforeinput textInput'); // what only a keyboard fires
+  const edits = interest('focus focusin DOMFocusIn select selectionchange input change blur focusout DOMFocusOut');
+  const mouse = interest('click dblclick mousedown mouseup pointerdown pointerup');
+  const byType = Object.create(null) as Record<string, Interest | undefined>;
+  for (const one of [keys, edits, mouse]) for (const type of one.types) byType[type] = one;
   const add = EventTarget.prototype.addEventListener;
   EventTarget.prototype.addEventListener = function (this: EventTarget | undefined, ...args) {
     const target = this ?? window;
-    if (/^(key(down|press|up)|beforeinput|textInput)$/.test(args[0])) keyed.add(target);
-    else if (/^((dbl)?click|(mouse|pointer)(down|up))$/.test(args[0])) clicked.add(target);
+    byType[args[0]]?.targets.add(target);
     add.apply(target, args);
   };
-
-  const hears = (target: object, known: WeakSet<object>, types: string[]): boolean => {
-    for (let i = 0; i < types.length; i++) if ((target as Record<string, unknown>)[`on${types[i]}`]) return true;
-    return known.has(target);
-  };
-  const answer = (question: string, known: WeakSet<object>, types: string[], climb: boolean): void =>
-    listen(question, (event) => {
-      let node = (event as FocusEvent).relatedTarget as Node | null;
-      let heard = climb && hears(window, known, types);
-      for (; node && !heard; node = climb ? node.parentNode : null) heard = hears(node, known, types);
-      if (heard) event.preventDefault();
-    });
-  answer(HEARS_KEYS, keyed, KEYS, true);
-  answer(HEARS_MOUSE, clicked, MOUSE, true);
-  answer(OWNS_MOUSE, clicked, MOUSE, false);
+  answer(HEARS_KEYS, keys, true);
+  answer(HEARS_EDITS, edits, true);
+  answer(HEARS_MOUSE, mouse, true);
+  answer(OWNS_MOUSE, mouse, false);
 }

@@ -1,16 +1,20 @@
 // Typing into a plain box in one call. Where nothing listens for keys, the editor's own command gives the page the same
 // trusted input event as a keyboard would.
+import { hearsEdits } from '../hooked';
 import type { Field } from '../scan/types';
 import { settle } from '../wait';
 import { enter, leave } from './edit';
 import { popupsOf } from './popup';
+import type { FieldState } from './state';
 
 /** How far it came. It stops where a pop-up needs Go's attention. */
 export type Stage = 'untouched' | 'typed' | 'left' | 'done';
 
+const insert = (field: Field, text: string): boolean => enter(field) && field.face.ownerDocument.execCommand('insertText', false, text);
+
 export async function typeAndLeave(find: () => Field | undefined, text: string): Promise<Stage> {
   const field = find();
-  if (!field || !enter(field) || !field.face.ownerDocument.execCommand('insertText', false, text)) return 'untouched';
+  if (!field || !insert(field, text)) return 'untouched';
   const isCalm = async (): Promise<boolean> => {
     const now = (await settle()) ? find() : undefined;
     return !!now && !popupsOf(now).length;
@@ -18,4 +22,13 @@ export async function typeAndLeave(find: () => Field | undefined, text: string):
   if (!(await isCalm())) return 'typed';
   leave();
   return (await isCalm()) ? 'done' : 'left';
+}
+
+/** Types only into the plainest of boxes, to which nothing listens. The page cannot react, so there is nothing to wait for. */
+export function typeUnheard(field: Field, box: FieldState, text: string): boolean {
+  const plain = (box.kind === 'textarea' || box.type === 'text') && !box.readonly && !box.disabled && !box.keys && !box.nativePicker && !box.carriers.length;
+  const fits = text !== box.value && (!box.maxLength || text.length <= box.maxLength);
+  if (!plain || !fits || hearsEdits(field.face) || !insert(field, text)) return false;
+  leave();
+  return true;
 }
