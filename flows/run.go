@@ -25,7 +25,7 @@ type Desk interface {
 	SideTab(ctx context.Context) (*actions.Tab, error)
 	// Recover replaces the tab after an error, and logs in again if that was the error.
 	Recover(ctx context.Context, cause error) (*actions.Tab, error)
-	// Helper returns a desk at another context, and what gives it back. It is nil if none is free now.
+	// Helper returns a desk at another context, and what gives it back. It is nil if none is free now, and its Tab fails if that has changed.
 	Helper(ctx context.Context) (_ Desk, leave func(clean bool))
 	// Token returns the values of the site's API login. Stale says that the last ones were refused.
 	Token(ctx context.Context, stale bool) (Values, error)
@@ -74,6 +74,7 @@ type run struct {
 	started  bool     // a step has worked the page
 	lost     []actions.Overwritten
 
+	lookup   <-chan lookedUp // set while the first lookup runs beside the steps
 	progress Progress
 	// commitStep names the step of the last commit.
 	commitStep    string
@@ -115,35 +116,32 @@ func (f *Flow) Run(ctx context.Context, input Values, request Request) Outcome {
 func (f *Flow) attempts(ctx context.Context, input Values, request Request, notes *survey) (*run, error) {
 	r := newRun(f, input, request)
 	if f.needs == needsNothing {
-		return r, r.attempt(ctx)
+		return r, r.attempt(ctx, false)
 	}
 	tab, err := request.Desk.Tab(ctx)
-	for attempt := 1; err == nil; attempt++ {
+	for first, recovered := true, false; err == nil; first = false {
 		r = newRun(f, input, request)
 		r.tab, r.survey = tab, notes
-		err = r.attempt(ctx)
 		// Before a commit, starting over is harmless.
-		if len(r.progress.Commits) > 0 || attempt > 1 || !fault.Is(err, fault.LoggedOut) && (tab.Alive() || !fault.Is(err, fault.Unavailable)) {
-			break
+		if err = r.attempt(ctx, first); !errors.Is(err, errLookAlone) {
+			if len(r.progress.Commits) > 0 || recovered || !fault.Is(err, fault.LoggedOut) && (tab.Alive() || !fault.Is(err, fault.Unavailable)) {
+				break
+			}
+			recovered = true
 		}
 		tab, err = request.Desk.Recover(ctx, err)
 	}
 	return r, err
 }
 
-func (r *run) attempt(ctx context.Context) error {
+func (r *run) attempt(ctx context.Context, first bool) error {
 	if r.flow.HasLookup() {
-		records, err := r.lookUp(ctx)
-		if err != nil && (r.survey == nil || !r.survey.note(r.step, err)) {
+		if err := r.lookBefore(ctx, first); err != nil {
 			return err
 		}
-		if len(records) > 0 && !r.flow.Repeats && r.survey == nil {
-			r.step = "lookup"
-			return fault.New(fault.Conflict, "the ERP already holds this record: %s", describe(records[0])).WithHint("Nothing was entered.")
-		}
-		r.progress.Before = records
 	}
-	return r.steps(ctx, r.flow.steps)
+	err := r.steps(ctx, r.flow.steps)
+	return firstOf(r.awaitLookup(), err)
 }
 
 // RunLogin runs a site's login steps for an account.
@@ -164,6 +162,11 @@ func (r *run) steps(ctx context.Context, steps []step) error {
 	for _, s := range steps {
 		if len(r.progress.Commits) > 0 {
 			ctx = context.WithoutCancel(ctx)
+		}
+		if _, commits := s.action.(*commitStep); commits || len(r.lookup) > 0 {
+			if err := r.awaitLookup(); err != nil {
+				return err
+			}
 		}
 		r.step = fmt.Sprintf("%s (%s)", s.title, filepath.Base(s.place))
 		if r.OnStep != nil {

@@ -51,11 +51,11 @@ func (s parallelStep) run(ctx context.Context, r *run) error {
 			if call, isCall := one.action.(*callStep); isCall && call.flow.needs == needsPage {
 				if helper, leave := r.Desk.Helper(ctx); helper != nil {
 					defer func() { leave(err == nil) }()
-					if branch.tab, err = helper.Tab(ctx); err != nil {
-						return err
+					if tab, err := helper.Tab(ctx); err == nil {
+						branch.Desk, branch.tab, branch.started = helper, tab, false
 					}
-					branch.Desk, branch.started = helper, false
-				} else {
+				}
+				if branch.started {
 					ownContext.Lock()
 					defer ownContext.Unlock()
 				}

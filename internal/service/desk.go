@@ -21,6 +21,7 @@ type desk struct {
 	caller  string
 	rules   actions.Rules
 	long    bool
+	helps   bool         // another desk, which waits for it
 	writes  func() bool  // whether it is about to fill a form; nil for a tab, which says so with beginDraft
 	guard   func() error // runs before each request that could store something
 	commits bool         // a run that needs a write slot with its draft
@@ -31,6 +32,11 @@ type desk struct {
 
 // Tab returns the context's page, or a new one if that is gone.
 func (d *desk) Tab(ctx context.Context) (*actions.Tab, error) {
+	if d.helps {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, helperLimit)
+		defer cancel()
+	}
 	tab, err := d.tab(ctx)
 	if err != nil && d.lease != nil && !d.lease.Context().Alive() { // Chromium had ended, and nobody had noticed yet
 		tab, err = d.tab(ctx)
@@ -105,26 +111,20 @@ func (d *desk) Recover(ctx context.Context, cause error) (*actions.Tab, error) {
 
 // Helper implements flows.Desk.
 func (d *desk) Helper(ctx context.Context) (flows.Desk, func(clean bool)) {
+	if _, busy := d.site.pool.Counts(); busy >= d.site.Contexts || !d.site.LogsIn() {
+		return nil, nil
+	}
 	now, cancel := context.WithCancel(ctx)
 	cancel()
 	leave, err := d.site.reads.Enter(now, d.caller)
 	if err != nil {
 		return nil, nil
 	}
-	helper := &desk{site: d.site, caller: d.caller, rules: d.rules}
-	done := func(clean bool) {
+	helper := &desk{site: d.site, caller: d.caller, rules: d.rules, helps: true}
+	return helper, func(clean bool) {
 		helper.leave(clean)
 		leave()
 	}
-	patient, cancel := context.WithTimeout(ctx, helperLimit)
-	defer cancel()
-	if _, busy := d.site.pool.Counts(); busy < d.site.Contexts && d.site.LogsIn() {
-		if _, err := helper.Tab(patient); err == nil {
-			return helper, done
-		}
-	}
-	done(false)
-	return nil, nil
 }
 
 // beginDraft takes the right to fill a form, where contexts share a session that keeps the draft.

@@ -1,0 +1,74 @@
+package flows
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/erpclerk/erpclerk/internal/fault"
+)
+
+// errLookAlone starts a run over with its lookup first, where a failure has the usual recovery, step and picture.
+var errLookAlone = errors.New("the lookup beside the form failed")
+
+// lookedUp is the answer of a lookup that ran on another context.
+type lookedUp struct {
+	records []Values
+	err     error
+}
+
+// lookBefore asks whether the ERP holds the record already. If beside is set, and the site keeps drafts in the page, it asks
+// on another context while the form is filled, and awaitLookup has the answer.
+func (r *run) lookBefore(ctx context.Context, beside bool) error {
+	if beside && r.tab.Site().Stateless && r.survey == nil && r.OnPicture == nil && slices.ContainsFunc(r.flow.lookup, step.loadsPages) {
+		if helper, leave := r.Desk.Helper(ctx); helper != nil {
+			other, answer := newRun(r.flow, r.variables, Request{Desk: helper, Secrets: r.Secrets}), make(chan lookedUp, 1)
+			r.lookup = answer
+			go func() {
+				var found lookedUp
+				if other.tab, found.err = helper.Tab(ctx); found.err == nil {
+					found.records, found.err = other.lookUp(ctx)
+				}
+				leave(found.err == nil)
+				answer <- found
+			}()
+			return nil
+		}
+	}
+	records, err := r.lookUp(ctx)
+	if err != nil && (r.survey == nil || !r.survey.note(r.step, err)) {
+		return err
+	}
+	return r.noteBefore(records)
+}
+
+// awaitLookup must pass before a commit.
+func (r *run) awaitLookup() error {
+	if r.lookup == nil {
+		return nil
+	}
+	found := <-r.lookup
+	if r.lookup = nil; found.err != nil {
+		return errLookAlone
+	}
+	return r.noteBefore(found.records)
+}
+
+func (r *run) noteBefore(records []Values) error {
+	if len(records) > 0 && !r.flow.Repeats && r.survey == nil {
+		r.step, r.started, r.messages = "lookup", false, nil // the form has no part in it
+		return fault.New(fault.Conflict, "the ERP already holds this record: %s", describe(records[0])).WithHint("Nothing was entered.")
+	}
+	r.progress.Before = records
+	return nil
+}
+
+func (s step) loadsPages() bool {
+	switch action := s.action.(type) {
+	case *pageStep:
+		return true
+	case *callStep:
+		return action.flow.needs == needsPage
+	}
+	return false
+}
