@@ -52,6 +52,9 @@ func parseTemplate(n config.Node, known names) template {
 	}
 }
 
+// Literal writes a text so that a template gives it back as it is.
+func Literal(text string) string { return strings.ReplaceAll(text, "${", `${"$"}{`) }
+
 func closingBrace(text string) int {
 	depth, quote, escaped := 0, rune(0), false
 	for i, char := range text {

@@ -1,14 +1,16 @@
-// Package draft writes a flow file from what an agent or a person did. It imports actions for their steps.
+// Package draft writes a flow file from what an agent or a person did. It imports actions for their steps, and flows.
 package draft
 
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/erpclerk/erpclerk/actions"
+	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
 
@@ -111,13 +113,13 @@ func (w *writer) step(depth int, one item, inLine bool) {
 	case one.Kind == actions.ReadRows:
 		w.table(depth, one)
 	case one.Kind == actions.Pressed && one.commit:
-		w.add(depth, "- commit: {key: %q, field: %q}", one.Value, one.Label)
+		w.add(depth, "- commit: {key: %q, field: %s}", one.Value, quoted(one.Label))
 	case one.Kind == actions.Pressed:
 		if w.add(depth, "- press_key: %s", scalar(one.Value)); one.Label != "" {
 			w.add(depth+1, "field: %s", scalar(one.Label))
 		}
 	case one.commit:
-		w.add(depth, "- commit: %s", w.said(one.Label, inLine))
+		w.add(depth, "- commit: %s", scalar(one.Label)) // no input chooses the button that saves
 	default:
 		w.add(depth, "- %s: %s", one.Kind, w.said(one.Label, inLine))
 	}
@@ -152,7 +154,7 @@ func (w *writer) options(depth int, one item, inLine bool) {
 		w.add(depth, "confirm: %s", scalar(one.confirm))
 	}
 	if one.Asked != "" {
-		w.add(depth, "dialog: {says: %q, accept: %t}", steady(one.Asked), !one.dismissed)
+		w.add(depth, "dialog: {says: %s, accept: %t}", quoted(steady(one.Asked)), !one.dismissed)
 	}
 }
 
@@ -176,12 +178,14 @@ func (w *writer) table(depth int, one item) {
 	}
 }
 
+// quoted is scalar for any place in a file, between braces too.
+func quoted(text string) string { return strconv.Quote(flows.Literal(text)) }
+
 // scalar writes a text so that a flow reads it as that text.
 func scalar(text string) string {
-	node := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ReplaceAll(text, "${", `${"$"}{`)}
 	if strings.Contains(text, "\n") || len(text) > 60 {
-		return fmt.Sprintf("%q", node.Value)
+		return quoted(text)
 	}
-	written, _ := yaml.Marshal(&node) // a text always can be
+	written, _ := yaml.Marshal(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: flows.Literal(text)}) // a text always can be
 	return strings.TrimSpace(string(written))
 }

@@ -145,7 +145,7 @@ func (w *writer) inputText() string {
 	describe := func(in *input, indent string) string {
 		need := fmt.Sprintf("required: %t, example: %q", !in.optional, in.example)
 		if w.AsIs {
-			need = fmt.Sprintf("default: %q", strings.ReplaceAll(in.example, "${", `${"$"}{`))
+			need = "default: " + quoted(in.example)
 		}
 		return fmt.Sprintf("%s%s: {type: %s, %s, description: %q, headers: [%q]}\n", indent, in.name, in.kind, need, in.caption, in.caption)
 	}

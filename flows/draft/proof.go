@@ -38,7 +38,7 @@ func (w *writer) proof(commit item) string {
 	}
 	for _, change := range after.Changed {
 		if change.Row == 0 && change.Value != "" && !varies.MatchString(change.Value) && !slices.Contains(w.filled, change.Label) && status.MatchString(change.Label) {
-			return fmt.Sprintf("{fields: {%q: %q}}", change.Label, change.Value)
+			return fmt.Sprintf("{fields: {%q: %s}}", change.Label, quoted(change.Value))
 		}
 	}
 	for _, caption := range slices.Backward(w.filled) {
@@ -53,7 +53,7 @@ func (w *writer) proof(commit item) string {
 	}
 	if after.Buttons != nil && !slices.Contains(after.Buttons, commit.Label) {
 		w.note("The only sign of the save is that its button is gone, which is a weak one.")
-		return fmt.Sprintf("{gone: %q}", commit.Label)
+		return fmt.Sprintf("{gone: %s}", quoted(commit.Label))
 	}
 	w.note("Nothing on the page showed that %s worked, so each run ends as unknown until you write its expect.", commit.Label)
 	return "${false}"

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/service"
 )
@@ -116,11 +117,11 @@ func FindLogin(ctx context.Context, gate *service.Service, caller service.Caller
 }
 
 func (f *finder) fill(ctx context.Context, label, text, template string) error {
-	caption := label
+	caption := flows.Literal(label)
 	if template == "${account.password}" {
-		caption = regexp.MustCompile(`\b`+regexp.QuoteMeta(f.User)+`$`).ReplaceAllLiteralString(label, "${account.user}")
+		caption = regexp.MustCompile(`\b`+regexp.QuoteMeta(f.User)+`$`).ReplaceAllLiteralString(caption, "${account.user}")
 	}
-	if caption == label && (f.Prompt == "" || template == "${account.password}") {
+	if caption == flows.Literal(label) && (f.Prompt == "" || template == "${account.password}") {
 		f.Prompt = label
 	}
 	f.Steps = append(f.Steps, fmt.Sprintf("fill: {%q: %q}", caption, template))
@@ -129,7 +130,7 @@ func (f *finder) fill(ctx context.Context, label, text, template string) error {
 }
 
 func (f *finder) submit(ctx context.Context, button string, before error) (page, error) {
-	tool, arguments, step := "click", map[string]string{"label": button}, fmt.Sprintf("click: %q", button)
+	tool, arguments, step := "click", map[string]string{"label": button}, fmt.Sprintf("click: %q", flows.Literal(button))
 	if button == "" {
 		tool, arguments, step = "press_key", map[string]string{"key": "Enter"}, "press_key: Enter"
 	}
