@@ -6,14 +6,18 @@ import (
 	"bufio"
 	"fmt"
 	"maps"
+	"net/http"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/erpclerk/erpclerk/fixtures/demoerp"
+	"github.com/erpclerk/erpclerk/fixtures/faultproxy"
 )
 
 func BenchmarkPeersOnCalls(b *testing.B) {
@@ -144,11 +148,37 @@ func (p *peer) logInToDemo(url string) {
 	p.awaitSelector("frameset")
 }
 
+// enterInDemo enters a one-line order by bare clicks.
+func (p *peer) enterInDemo(url, reference string, qty int) {
+	post := func(selector, text string) {
+		p.put(selector, text)
+		p.key("Tab")
+		p.awaitSelector(fmt.Sprintf("%s[value=%q]", selector, text))
+	}
+	p.visit(url + "/Order.aspx?kind=sales")
+	p.put("[maxlength]", reference)
+	post("[size='34']", "Acme")
+	post("[size='12'][id]", "MAT-0002")
+	post("[size='7']", fmt.Sprint(qty))
+	p.script("__doPostBack('save')")
+	p.awaitSelector(`body:not(:has([size='34'][value=Acme]))`)
+}
+
+// searchInDemo does what a flow's lookup does, and returns the list's text.
+func (p *peer) searchInDemo(url, reference string) string {
+	const box = ".form td:nth-child(4) input"
+	p.visit(url + "/Orders.aspx?kind=sales")
+	p.put(box, reference)
+	p.key("Enter")
+	p.awaitSelector(fmt.Sprintf("%s[value=%q]", box, reference))
+	return p.script(`document.querySelector('.grid').innerText`).Text
+}
+
 func BenchmarkPeersOnABatch(b *testing.B) {
 	const count = 60
 	d := newDemo(b, demoerp.Options{}, "contexts: 4\nlimits: {writes: 4}")
 	d.binary = plainBinary
-	each := map[string]float64{}
+	bare, checked := map[string]float64{}, map[string]float64{}
 	for _, name := range orderPeers {
 		b.Run(name, func(b *testing.B) {
 			var four [4]*peer
@@ -156,47 +186,54 @@ func BenchmarkPeersOnABatch(b *testing.B) {
 				four[i] = peers[name](b)
 				four[i].logInToDemo(d.proxy.URL)
 			}
-			start := time.Now()
-			together(4, func(i int) {
-				for turn := i; turn < count; turn += 4 {
-					p := four[i]
-					post := func(selector, text string) {
-						p.put(selector, text)
-						p.key("Tab")
-						p.awaitSelector(fmt.Sprintf("%s[value=%q]", selector, text))
+			each := func(prefix string, enter func(p *peer, reference string, qty int)) float64 {
+				start := time.Now()
+				together(4, func(i int) {
+					for turn := i; turn < count; turn += 4 {
+						enter(four[i], fmt.Sprint(prefix, name, turn, "."), turn+2)
 					}
-					p.visit(d.proxy.URL + "/Order.aspx?kind=sales")
-					p.put("[maxlength]", fmt.Sprint(name, turn))
-					post("[size='34']", "Acme")
-					post("[size='12'][id]", "MAT-0002")
-					post("[size='7']", fmt.Sprint(turn+2))
-					p.script("__doPostBack('save')")
-					p.awaitSelector(`body:not(:has([size='34'][value=Acme]))`)
-				}
+				})
+				return millis(time.Since(start)) / count
+			}
+			bare[name] = each("bare", func(p *peer, reference string, qty int) { p.enterInDemo(d.proxy.URL, reference, qty) })
+			checked[name] = each("checked", func(p *peer, reference string, qty int) {
+				assert.NotContains(b, p.searchInDemo(d.proxy.URL, reference), "SO-")
+				p.enterInDemo(d.proxy.URL, reference, qty)
+				assert.Contains(b, p.searchInDemo(d.proxy.URL, reference), "SO-")
 			})
-			each[name] = millis(time.Since(start)) / count
 		})
 	}
-	start := time.Now()
+	// As for the peers, the clock starts after the first login.
+	start := sync.OnceValue(time.Now)
+	d.proxy.Choose(func(r *http.Request, _ []byte) faultproxy.Fault {
+		if r.URL.Path == "/Orders.aspx" {
+			start()
+		}
+		return nil
+	})
 	d.must(b, "run", "create_sales_order", "--input", ordersFile(b, "B", count))
-	each[us] = millis(time.Since(start)) / count
-	require.Len(b, d.Books().Sales, 3*count)
-	report("a batch on four, for each order", "ms", 2, each)
+	bare[us] = millis(time.Since(start())) / count
+	checked[us] = bare[us]
+	require.Len(b, d.Books().Sales, (2*len(orderPeers)+1)*count)
+	report("a batch on four, for each order", "ms", 2, bare)
+	report("the same, peers with both lookups", "ms", 0, checked)
 }
 
 func BenchmarkPeersOnMemory(b *testing.B) {
 	d := newDemo(b, demoerp.Options{}, "contexts: 17\nwarm: 0\nlimits: {reads: 16}")
 	d.binary = plainBinary
-	used := map[string]float64{}
+	apart, shared := map[string]float64{}, map[string]float64{}
 	for _, name := range orderPeers {
 		b.Run(name, func(b *testing.B) {
 			var all []*peer
-			for range 16 {
+			for i := range 16 {
 				all = append(all, peers[name](b))
-				all[len(all)-1].logInToDemo(d.proxy.URL)
+				if all[i].logInToDemo(d.proxy.URL); i == 0 {
+					apart[name] = 16 * all[0].memory()
+				}
 			}
 			for _, p := range all {
-				used[name] += p.memory()
+				shared[name] += p.memory()
 			}
 		})
 	}
@@ -205,8 +242,10 @@ func BenchmarkPeersOnMemory(b *testing.B) {
 		node.as(fmt.Sprint("caller", i), "clerk").open("/")
 	}
 	require.Equal(b, 3*16, d.Books().Logins)
-	used[us] = memoryOf(node.process.Process.Pid)
-	report("16 logged in", "MB", 4, used)
+	apart[us] = memoryOf(node.process.Process.Pid)
+	shared[us] = apart[us]
+	report("16 logged in, against 16 times one server", "MB", 4, apart)
+	report("the same, 16 that share their libraries", "MB", 4, shared)
 }
 
 func BenchmarkTryton(b *testing.B) {

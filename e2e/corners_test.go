@@ -103,3 +103,46 @@ func TestLeavingTheFormIsNoSave(t *testing.T) {
 	missed := s.fails("not_found", "fill_form", object{"fields": []object{with(field("Name", "x"), "within", "Edit Part"), field("Terms", "30")}})
 	require.Equal(t, []string{"Net"}, missed.Error.Candidates)
 }
+
+func TestOnlyFinishedRunsExpireAndNeverEarly(t *testing.T) {
+	t.Parallel()
+	setup, _, _ := apiSite(t, "")
+	write(t, setup.args[1], "unsure.yaml", "steps: [commit: {http: POST /save}, expect: '${false}']")
+	setup.must(t, "run", "buy", "--request-id", "1", "--keep-days", "200")
+	setup.run(t, "run", "unsure", "--request-id", "2")
+	after := func(days int) (statuses []string) {
+		setup.changeStore(t, fmt.Sprint("UPDATE runs SET updated_at = updated_at - 86400000 * ", days))
+		setup.must(t, "runs") // a command without the flag, which removes what is old as it ends
+		for _, run := range decoded[[]reply](t, setup.must(t, "runs", "--json")) {
+			statuses = append(statuses, run.Status)
+		}
+		return statuses
+	}
+	require.Equal(t, []string{"unknown", "succeeded"}, after(150))
+	require.Equal(t, []string{"unknown"}, after(100))
+}
+
+func TestOnlyAPlainRefusalOfACommitIsAFailure(t *testing.T) {
+	t.Parallel()
+	p, folder := newPages(t), t.TempDir()
+	p.mux.HandleFunc("/save/{status}", func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(decoded[int](t, r.PathValue("status"))) })
+	write(t, folder, "site.yaml", "url: "+p.url)
+	write(t, folder, "save.yaml", "input: {code: string}\nsteps: [commit: {http: 'POST /save/${code}'}, expect: '${true}']")
+	s := newSetup(t, "--config", folder).serve(t)
+	for code, status := range map[string]string{"200": "succeeded", "422": "failed", "406": "unknown", "499": "unknown", "408": "unknown", "500": "unknown"} {
+		require.Equal(t, status, s.call("run_flow", object{"flow": "save", "input": object{"code": code}, "request_id": code}).Status, code)
+	}
+}
+
+func TestAnApproverSeesOnlyItsFlowsRuns(t *testing.T) {
+	t.Parallel()
+	setup, _, saves := apiSite(t, "tier: dangerous")
+	setup.args = append(setup.args, "--policy", write(t, t.TempDir(), "policy.yaml", "roles: {pricing: {like: approver, flows: [price]}}"))
+	node := setup.share(t)
+	run := node.as("ann", "clerk").ok("run_flow", object{"flow": "buy", "request_id": "1"})
+	node.as("bo", "pricing").fails("not_found", "get_run", object{"run_id": run.RunID})
+	_, _, status := setup.run(t, "approve", run.RunID, "--token", setup.token(t, "bo", "pricing"))
+	require.NotZero(t, status)
+	require.Zero(t, saves.Load())
+	require.Equal(t, "awaiting_approval", node.as("cy", "approver").ok("get_run", object{"run_id": run.RunID}).Status)
+}

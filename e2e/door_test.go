@@ -181,6 +181,14 @@ type audited struct {
 	Run                              string `json:"run_id"`
 }
 
+func (s *setup) changeStore(t testing.TB, statement string) {
+	store, err := sql.Open("sqlite", filepath.Join(s.data, "erpclerk.db")+"?_pragma=busy_timeout(20000)")
+	require.NoError(t, err)
+	defer func() { _ = store.Close() }()
+	_, err = store.ExecContext(t.Context(), statement)
+	require.NoError(t, err)
+}
+
 func TestAudit(t *testing.T) {
 	t.Parallel()
 	d := newDemo(t, demoerp.Options{}, "")
@@ -213,13 +221,7 @@ func TestAudit(t *testing.T) {
 	requireNowhere(t, d.data, "in-a-url", "missed-its-field", "clerk-pass")
 	require.Contains(t, d.must(t, "audit", "verify"), "whole")
 
-	store, err := sql.Open("sqlite", filepath.Join(d.data, "erpclerk.db")+"?_pragma=busy_timeout(20000)")
-	require.NoError(t, err)
-	defer func() { _ = store.Close() }()
-	change := func(statement string) {
-		_, err := store.ExecContext(t.Context(), statement)
-		require.NoError(t, err)
-	}
+	change := func(statement string) { d.changeStore(t, statement) }
 	change(`CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'full'); END`)
 	ann.fails("unavailable", "create_sales_order", order("Acme", "UNAUDITED", "MAT-0002 1"))
 	ann.ok("navigate", object{"to": "销售管理 > 销售订单", "tab": tab})

@@ -16,9 +16,6 @@ func TestTheReleasedStoreAndSiteOpen(t *testing.T) {
 	require.NoError(t, os.CopyFS(d.data, os.DirFS("../fixtures/released/1")))
 	d.args = []string{"--config", filepath.Join(d.data, "site"), "--keep-days", "36500"}
 	var statuses []string
-	d.must(t, "runs")
-	d.args = d.args[:2] // the store remembers how long runs are kept
-	d.must(t, "runs")
 	for _, run := range decoded[[]reply](t, d.must(t, "runs", "--json")) {
 		if statuses = append(statuses, run.Status); run.Status == "succeeded" {
 			require.Equal(t, object{"order_number": "SO-00001", "total": "60.50"}, run.Output)
@@ -33,7 +30,7 @@ func TestTheSecondReleasedStoreAndSiteOpen(t *testing.T) {
 	d := newDemo(t, demoerp.Options{}, "")
 	require.NoError(t, os.CopyFS(d.data, os.DirFS("../fixtures/released/2")))
 	replaceIn(t, d.data+"/site/site.yaml", "http://127.0.0.1:8100", d.proxy.URL)
-	d.args, d.env = []string{"--config", d.data + "/site", "--policy", d.data + "/policy.yaml"}, []string{"ERPCLERK_KEY=fixture"}
+	d.args, d.env = []string{"--config", d.data + "/site", "--policy", d.data + "/policy.yaml", "--keep-days", "36500", "--audit-days", "36500"}, []string{"ERPCLERK_KEY=fixture"}
 	runs := decoded[[]reply](t, d.must(t, "runs", "--json"))
 	require.Len(t, runs, 2)
 	require.Equal(t, "succeeded", runs[1].Status)

@@ -38,7 +38,8 @@ func (p *Probe) Pipe(ctx context.Context, in io.Reader) error {
 		if err := p.run(ctx, strings.TrimPrefix(lines.Text(), "\ufeff")); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("line %d failed: %w", number, err)
+			reason, _, _ := strings.Cut(err.Error(), "\n") // Show has had the whole of it
+			return fmt.Errorf("line %d failed: %s", number, reason)
 		}
 	}
 	return lines.Err()

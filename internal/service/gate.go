@@ -9,7 +9,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/erpclerk/erpclerk/flows"
 	"github.com/erpclerk/erpclerk/internal/access"
 	"github.com/erpclerk/erpclerk/internal/fault"
 )
@@ -74,10 +73,14 @@ func gated[T any](ctx context.Context, s *Service, caller Caller, name string, a
 		if result, err = work(ctx); err != nil {
 			return failed(err)
 		}
-		if run, isRun := any(result).(*Run); isRun {
-			return Reply{run: run.ID, status: map[bool]flows.Status{true: run.Status}[name != "resolve"]} // to call a run failed is no failure
+		run, isRun := any(result).(*Run)
+		switch {
+		case !isRun:
+			return Reply{}
+		case run.resolved: // to call a run failed is no failure
+			return Reply{run: run.ID}
 		}
-		return Reply{}
+		return Reply{run: run.ID, status: run.Status}
 	})
 	if reply.Err == nil {
 		return result, nil

@@ -28,13 +28,15 @@ type Run struct {
 
 	Input json.RawMessage `json:"-"`
 	Trail []TrailStep     `json:"-"`
+	// resolved says that the status is a person's word.
+	resolved bool
 }
 
 func viewOf(run *store.Run) *Run {
 	asked := approvalOf(run)
 	view := &Run{
 		ID: run.ID, RequestID: run.RequestID, Site: run.Site, Flow: run.Flow, Caller: run.Caller, Key: run.Key, Started: run.Created,
-		ApprovedBy: asked.By, Input: json.RawMessage(run.Input),
+		ApprovedBy: asked.By, Input: json.RawMessage(run.Input), resolved: run.Resolved,
 	}
 	switch {
 	case run.Status == store.Queued && asked.Press:
