@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/png"
 	"net/http"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 
@@ -30,6 +31,7 @@ func TestPlainBoxesFilledTogether(t *testing.T) {
 		{"covered", `B <input name=v><div style="position: absolute; top: 0; left: 200px; width: 400px; height: 40px; background: red"></div><p>C <input name=v>`, "blocked", "a,,"},
 		{"a list", `B <select name=v><option><option>bb</select> C <input name=v>`, "", "a,bb,c"},
 		{"its own listener", `B <input name=v onblur="` + later + `"> C <input id=c name=v disabled>`, "", "a,bb,c"},
+		{"a listener on what loses the focus", `B <input name=v> C <input id=c name=v disabled> D <input id=d onblur="` + later + `"><script>d.focus()</script>`, "", "a,bb,c"},
 		{"a listener above", `B <input name=v id=b> C <input id=c name=v disabled><script>addEventListener('input', (e) => e.target == b && ` + later + `)</script>`, "", "a,bb,c"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -45,36 +47,41 @@ func TestPlainBoxesFilledTogether(t *testing.T) {
 
 func TestTheFirstLookupRunsBesideTheForm(t *testing.T) {
 	t.Parallel()
-	d := newDemo(t, demoerp.Options{}, "stateless: true")
+	d := newDemo(t, demoerp.Options{}, "stateless: true\ntimeout: 2m")
+	replaceIn(t, filepath.Join(d.site, "site.yaml"), "separate_logins: true", "warm: 0")
+	replaceIn(t, filepath.Join(d.site, "site.yaml"), "clerk-pass}", "clerk-pass}\n  - {user: manager, password: manager-pass}")
 	s := d.serve(t)
 	isSearch := func(r *http.Request) bool { return r.URL.Path == "/Orders.aspx" && r.Method == http.MethodPost }
 
-	// The search is answered only once the form has its last value, so a run that asks first would never end.
-	filled := make(chan struct{})
-	var searches, saves atomic.Int32
-	holdSearch := func(r *http.Request, body []byte) faultproxy.Fault {
-		if bytes.Contains(body, []byte(demoSave)) {
-			saves.Add(1)
-		} else if bytes.Contains(body, []byte("=77&")) {
-			close(filled)
-		} else if isSearch(r) && searches.Add(1) == 1 {
-			return func(w http.ResponseWriter, r *http.Request, _ func()) {
-				select {
-				case <-filled:
-				case <-r.Context().Done():
+	// A search is answered only once the form has its last value, so a run that asks first would never end.
+	var saves atomic.Int32
+	holdSearch := func() {
+		filled, wasFilled := make(chan struct{}), false
+		d.proxy.Choose(func(r *http.Request, body []byte) faultproxy.Fault {
+			switch {
+			case bytes.Contains(body, []byte(demoSave)):
+				saves.Add(1)
+			case wasFilled:
+			case bytes.Contains(body, []byte("=77&")):
+				wasFilled = true
+				close(filled)
+			case isSearch(r):
+				return func(w http.ResponseWriter, r *http.Request, _ func()) {
+					select {
+					case <-filled:
+					case <-r.Context().Done():
+					}
+					http.Redirect(w, r, r.URL.String(), http.StatusTemporaryRedirect)
 				}
-				http.Redirect(w, r, r.URL.String(), http.StatusTemporaryRedirect)
 			}
-		}
-		return nil
+			return nil
+		})
 	}
-	d.proxy.Choose(holdSearch)
+	holdSearch()
 	s.ok("create_sales_order", order("Acme", "B-1", "MAT-0002 77"))
-	require.EqualValues(t, 3, searches.Load(), "the held one, its redirect, and the proof")
+	require.Equal(t, 1, d.Books().Logins, "users see different records, so both contexts are one user's")
 
-	filled = make(chan struct{})
-	searches.Store(0)
-	d.proxy.Choose(holdSearch)
+	holdSearch()
 	require.Contains(t, s.fails("conflict", "create_sales_order", with(order("Acme", "B-1", "MAT-0002 77"), "request_id", "again")).Text, "SO-00001")
 	require.EqualValues(t, 1, saves.Load())
 

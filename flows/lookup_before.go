@@ -17,21 +17,14 @@ type lookedUp struct {
 	err     error
 }
 
-// lookBefore asks whether the ERP holds the record already. If beside is set, and the site keeps drafts in the page, it asks
-// on another context while the form is filled, and awaitLookup has the answer.
+// lookBefore asks whether the ERP holds the record already. If it may, it asks on another context while the form is filled,
+// and awaitLookup has the answer.
 func (r *run) lookBefore(ctx context.Context, beside bool) error {
-	if beside && r.tab.Site().Stateless && r.survey == nil && r.OnPicture == nil && slices.ContainsFunc(r.flow.lookup, step.loadsPages) {
+	if beside && r.mayLookBeside() {
 		if helper, leave := r.Desk.Helper(ctx); helper != nil {
-			other, answer := newRun(r.flow, r.variables, Request{Desk: helper, Secrets: r.Secrets}), make(chan lookedUp, 1)
+			answer := make(chan lookedUp, 1)
 			r.lookup = answer
-			go func() {
-				var found lookedUp
-				if other.tab, found.err = helper.Tab(ctx); found.err == nil {
-					found.records, found.err = other.lookUp(ctx)
-				}
-				leave(found.err == nil)
-				answer <- found
-			}()
+			go newRun(r.flow, r.variables, Request{Desk: helper, Secrets: r.Secrets}).lookBeside(ctx, leave, answer)
 			return nil
 		}
 	}
@@ -40,6 +33,26 @@ func (r *run) lookBefore(ctx context.Context, beside bool) error {
 		return err
 	}
 	return r.noteBefore(records)
+}
+
+// mayLookBeside needs drafts that live in the page, and steps that do not start from the page on which the lookup ends.
+func (r *run) mayLookBeside() bool {
+	navigatesFirst := len(r.flow.steps) > 0 && r.flow.steps[0].kind == "navigate"
+	return r.tab.Site().Stateless && r.survey == nil && r.OnPicture == nil && navigatesFirst && slices.ContainsFunc(r.flow.lookup, step.loadsPages)
+}
+
+func (r *run) lookBeside(ctx context.Context, leave func(clean bool), answer chan<- lookedUp) {
+	var found lookedUp
+	defer func() {
+		if recover() != nil { // it must not end other runs; the second look meets it where it is logged
+			found.err = errLookAlone
+		}
+		leave(found.err == nil)
+		answer <- found
+	}()
+	if r.tab, found.err = r.Desk.Tab(ctx); found.err == nil {
+		found.records, found.err = r.lookUp(ctx)
+	}
 }
 
 // awaitLookup must pass before a commit.

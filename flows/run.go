@@ -25,7 +25,7 @@ type Desk interface {
 	SideTab(ctx context.Context) (*actions.Tab, error)
 	// Recover replaces the tab after an error, and logs in again if that was the error.
 	Recover(ctx context.Context, cause error) (*actions.Tab, error)
-	// Helper returns a desk at another context, and what gives it back. It is nil if none is free now, and its Tab fails if that has changed.
+	// Helper returns a desk at another context of the same account, and what gives it back. It is nil if none is free now, and its Tab fails if that has changed.
 	Helper(ctx context.Context) (_ Desk, leave func(clean bool))
 	// Token returns the values of the site's API login. Stale says that the last ones were refused.
 	Token(ctx context.Context, stale bool) (Values, error)
@@ -123,7 +123,9 @@ func (f *Flow) attempts(ctx context.Context, input Values, request Request, note
 		r = newRun(f, input, request)
 		r.tab, r.survey = tab, notes
 		// Before a commit, starting over is harmless.
-		if err = r.attempt(ctx, first); !errors.Is(err, errLookAlone) {
+		if err = r.attempt(ctx, first); errors.Is(err, errLookAlone) && ctx.Err() != nil {
+			return r, ctx.Err()
+		} else if !errors.Is(err, errLookAlone) {
 			if len(r.progress.Commits) > 0 || recovered || !fault.Is(err, fault.LoggedOut) && (tab.Alive() || !fault.Is(err, fault.Unavailable)) {
 				break
 			}

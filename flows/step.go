@@ -15,6 +15,7 @@ import (
 // step is one entry of a list of steps.
 type step struct {
 	place  string // file and line
+	kind   string
 	title  string
 	limit  time.Duration
 	action action
@@ -88,7 +89,7 @@ func (p *parser) step(n config.Node) (step, bool) {
 		return step{}, false
 	}
 	name := strings.ToLower(own[0].Key.Text())
-	s := step{place: n.Place(), title: name}
+	s := step{place: n.Place(), kind: name, title: name}
 	if name == "http" {
 		p.need(needsLogin)
 	} else if !slices.Contains([]string{"sql", "set", "each", "if", "expect", "fail", "call", "parallel"}, name) {

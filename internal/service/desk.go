@@ -21,7 +21,7 @@ type desk struct {
 	caller  string
 	rules   actions.Rules
 	long    bool
-	helps   bool         // another desk, which waits for it
+	helpsAs []int        // for a helper, the account of the desk that waits for it: users see different records
 	writes  func() bool  // whether it is about to fill a form; nil for a tab, which says so with beginDraft
 	guard   func() error // runs before each request that could store something
 	commits bool         // a run that needs a write slot with its draft
@@ -32,7 +32,7 @@ type desk struct {
 
 // Tab returns the context's page, or a new one if that is gone.
 func (d *desk) Tab(ctx context.Context) (*actions.Tab, error) {
-	if d.helps {
+	if d.helpsAs != nil {
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, helperLimit)
 		defer cancel()
@@ -50,6 +50,9 @@ func (d *desk) tab(ctx context.Context) (*actions.Tab, error) {
 	}
 	if d.lease == nil {
 		accounts, err := d.site.accountsOf(d.caller)
+		if d.helpsAs != nil {
+			accounts = d.helpsAs
+		}
 		if err == nil {
 			d.lease, err = d.site.pool.Acquire(ctx, pool.Want{Accounts: accounts, Long: d.long})
 		}
@@ -111,7 +114,7 @@ func (d *desk) Recover(ctx context.Context, cause error) (*actions.Tab, error) {
 
 // Helper implements flows.Desk.
 func (d *desk) Helper(ctx context.Context) (flows.Desk, func(clean bool)) {
-	if _, busy := d.site.pool.Counts(); busy >= d.site.Contexts || !d.site.LogsIn() {
+	if _, busy := d.site.pool.Counts(); busy >= d.site.Contexts || !d.site.LogsIn() || d.lease == nil {
 		return nil, nil
 	}
 	now, cancel := context.WithCancel(ctx)
@@ -120,7 +123,7 @@ func (d *desk) Helper(ctx context.Context) (flows.Desk, func(clean bool)) {
 	if err != nil {
 		return nil, nil
 	}
-	helper := &desk{site: d.site, caller: d.caller, rules: d.rules, helps: true}
+	helper := &desk{site: d.site, caller: d.caller, rules: d.rules, helpsAs: []int{d.lease.Account()}}
 	return helper, func(clean bool) {
 		helper.leave(clean)
 		leave()

@@ -1,5 +1,6 @@
 // Typing into a plain box in one call. Where nothing listens for keys, the editor's own command gives the page the same
 // trusted input event as a keyboard would.
+import { focused } from '../dom';
 import { hearsEdits } from '../hooked';
 import type { Field } from '../scan/types';
 import { settle } from '../wait';
@@ -24,11 +25,11 @@ export async function typeAndLeave(find: () => Field | undefined, text: string):
   return (await isCalm()) ? 'done' : 'left';
 }
 
-/** Types only into the plainest of boxes, to which nothing listens. The page cannot react, so there is nothing to wait for. */
+/** Types only into the plainest of boxes, where nothing listens to it or to what loses the focus. The page cannot react, so there is no wait. */
 export function typeUnheard(field: Field, box: FieldState, text: string): boolean {
   const plain = (box.kind === 'textarea' || box.type === 'text') && !box.readonly && !box.disabled && !box.keys && !box.nativePicker && !box.carriers.length;
   const fits = text !== box.value && (!box.maxLength || text.length <= box.maxLength);
-  if (!plain || !fits || hearsEdits(field.face) || !insert(field, text)) return false;
+  if (!plain || !fits || [field.face, focused() ?? field.face].some(hearsEdits) || !insert(field, text)) return false;
   leave();
   return true;
 }
