@@ -36,6 +36,7 @@ type Effect struct {
 	clicked bool
 	loaded  bool
 	moved   bool
+	stirred bool // some value or part of the page has changed
 }
 
 // observe waits for the page to rest and fills the effect in.
@@ -79,6 +80,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 		return err
 	}
 	effect.Messages, effect.tripped = append(effect.Messages, fresh.messages...), fresh.tripped
+	effect.stirred = effect.loaded || fresh.moved || len(fresh.changed) > 0
 	effect.Overwritten, effect.Blanked = t.filled.check(t.view, effect.clicked && t.Sent())
 	if effect.Blanked {
 		effect.Lost, effect.Overwritten = effect.Overwritten, nil

@@ -70,8 +70,14 @@ func (f *filling) look(ctx context.Context) (offer, error) {
 // pickSuggestion clicks the suggestion that is exactly the value, if a list has opened and has one.
 func (f *filling) pickSuggestion(ctx context.Context, typed string) error {
 	seen, err := f.look(ctx)
-	if err != nil || !seen.Open || typed == "" || seen.Calendar != nil {
+	if err != nil || !seen.Open || seen.Calendar != nil {
 		return err
+	}
+	if typed == "" { // an empty box lists everything, and leaving it would take the first line
+		if seen.Dialog || floats(f.home.Key) || f.inEditor() {
+			return nil // Escape could close more than the list
+		}
+		return f.tab.press(ctx, browser.Escape)
 	}
 	f.listed = true
 	seen, match, err := f.browse(ctx, seen, f.wanted, everyItem)

@@ -2,6 +2,8 @@ package actions
 
 import (
 	"context"
+
+	"github.com/erpclerk/erpclerk/internal/fault"
 )
 
 // menuQuery asks findMenuItem in inpage/src/api.ts.
@@ -14,7 +16,8 @@ type menuQuery struct {
 }
 
 func (t *Tab) followMenu(ctx context.Context, path []string) (*Effect, error) {
-	return t.act(ctx, func(ctx context.Context, effect *Effect) error {
+	silent := func() bool { return false }
+	effect, err := t.act(ctx, func(ctx context.Context, effect *Effect) error {
 		item, err := t.find(ctx, "findMenuItem", path[0], menuQuery{Label: path[0], Must: true, Last: len(path) == 1})
 		for i, label := range path[1:] {
 			if err != nil {
@@ -25,13 +28,22 @@ func (t *Tab) followMenu(ctx context.Context, path []string) (*Effect, error) {
 		if err != nil {
 			return err
 		}
-		effect.moved = true
+		effect.moved, silent = true, t.page.Silence()
 		documents := t.page.Documents()
 		err = t.clickElement(ctx, item.world, item.ID, 1)
 		t.inPlace = t.inPlace || documents == t.page.Documents()
 		return err
 	})
+	// Some menus ignore the item that was clicked last. What looks like a new form would then be the record just saved.
+	if err == nil && t.worked && silent() && !effect.stirred && effect.Dialog == nil {
+		return nil, errIgnored
+	}
+	t.worked = t.worked && err != nil
+	return effect, err
 }
+
+var errIgnored = fault.New(fault.Rejected, "the menu item changed nothing, so the page still shows what was worked on last").
+	WithHint("For a new form, navigate to another page first.")
 
 // childItem opens a menu only if its item is not on show: a click on an open one would fold it.
 func (t *Tab) childItem(ctx context.Context, parent *found, q menuQuery) (*found, error) {

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"regexp"
@@ -61,7 +62,7 @@ func (t *Tab) Navigate(ctx context.Context, to string) (*Effect, error) {
 	if t.opened && t.page.Dialog() == nil && t.page.Windows() == 1 && (!t.rules.ReadOnly || !t.used) {
 		effect, err := t.followMenu(ctx, path)
 		// A login made by hand may not survive going home, so the menu on show is all there is.
-		if !fault.Is(err, fault.NotFound) || t.Sent() || !t.site.LogsIn() {
+		if !errors.Is(err, errIgnored) && (!fault.Is(err, fault.NotFound) || t.Sent()) || !t.site.LogsIn() {
 			return effect, err
 		}
 	}
@@ -113,7 +114,7 @@ func (t *Tab) open(ctx context.Context, to browser.Home) (*Effect, error) {
 	if !t.site.Allows(address) {
 		return nil, t.foreign(address)
 	}
-	t.opened, t.inPlace = true, false
+	t.opened, t.inPlace, t.worked = true, false, false
 	return t.carryOn(ctx, func(ctx context.Context, effect *Effect) error {
 		effect.moved = true
 		return t.page.OpenHome(ctx, browser.Home{Address: address.String(), Frameset: to.Frameset})

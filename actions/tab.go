@@ -41,6 +41,7 @@ type Tab struct {
 	home    browser.Home
 	used    bool // see Used
 	opened  bool // it has been sent to the site
+	worked  bool // something has been filled or pressed since it was last sent anywhere
 	inPlace bool // its menus change the page without loading one, so old forms stay open
 	// typedPassword and pastLogin follow a login that the caller makes by hand.
 	typedPassword, pastLogin bool
@@ -146,6 +147,7 @@ func (t *Tab) carryOn(ctx context.Context, do func(context.Context, *Effect) err
 		}
 	}()
 	failure := do(ctx, effect)
+	t.worked = t.worked || effect.clicked || len(effect.Filled) > 0
 	if errors.Is(failure, browser.ErrInterrupted) {
 		if failure = nil; t.page.Dialog() == nil {
 			failure = fault.New(fault.Blocked, "the page changed by itself during the call").WithHint("Call read_page to see where it stands.")

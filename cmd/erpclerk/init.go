@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -22,11 +23,15 @@ import (
 	files "github.com/erpclerk/erpclerk/internal/folder"
 	"github.com/erpclerk/erpclerk/internal/service"
 	"github.com/erpclerk/erpclerk/internal/setup"
+	"github.com/erpclerk/erpclerk/internal/value"
 	"github.com/erpclerk/erpclerk/schemas"
 )
 
 func initCommand(s *settings) *cobra.Command {
-	var user string
+	var (
+		user   string
+		others map[string]string
+	)
 	command := &cobra.Command{
 		Use:   "init URL [FOLDER]",
 		Short: "Find an ERP's login form, prove an account, and write a site folder",
@@ -42,16 +47,17 @@ func initCommand(s *settings) *cobra.Command {
 			if _, missing := os.Stat(filepath.Join(folder, config.SiteFile)); err != nil || missing == nil {
 				return fault.New(fault.InvalidInput, "%s is a site folder already", folder).WithHint("Name another after the URL.")
 			}
-			return s.initSite(command.Context(), address, folder, cmp.Or(user, os.Getenv("ERP_USER")))
+			return s.initSite(command.Context(), address, folder, cmp.Or(user, os.Getenv("ERP_USER")), others)
 		},
 	}
 	command.Flags().StringVar(&user, "user", "", "the account's `name`")
+	command.Flags().StringToStringVar(&others, "fill", nil, "another field of the login form, such as a company, as `CAPTION=VALUE`")
 	return command
 }
 
 var notInSecretNames = regexp.MustCompile(`\W+`)
 
-func (s *settings) initSite(ctx context.Context, address *url.URL, folder, user string) error {
+func (s *settings) initSite(ctx context.Context, address *url.URL, folder, user string, others map[string]string) error {
 	var (
 		crossed sync.Map
 		login   setup.Login
@@ -70,7 +76,7 @@ func (s *settings) initSite(ctx context.Context, address *url.URL, folder, user 
 	secretName := fmt.Sprintf("%s_PASSWORD_%04X", strings.ToUpper(notInSecretNames.ReplaceAllString(name, "_")), uint16(crc32.ChecksumIEEE([]byte(folder))))
 	s.url, s.config, s.learn = address.String(), "", func(origin string) { crossed.Store(origin, true) }
 	err := s.withService(ctx, true, func(gate *service.Service) (err error) {
-		if login, err = setup.FindLogin(ctx, gate, s.caller, address.String(), account); err == nil && login.Steps != nil {
+		if login, err = setup.FindLogin(ctx, gate, s.caller, address.String(), setup.Answers{Account: account, Other: answerFrom(others)}); err == nil && login.Steps != nil {
 			err = gate.SetSecret(ctx, s.caller, secretName, password)
 		}
 		return err
@@ -96,6 +102,21 @@ func (s *settings) initSite(ctx context.Context, address *url.URL, folder, user 
 		return err
 	}
 	return s.tellNextSteps(folder, text, login)
+}
+
+// answerFrom answers from the flags. At a terminal, it asks about an empty field that they do not name.
+func answerFrom(given map[string]string) func(string, bool) string {
+	return func(caption string, empty bool) (text string) {
+		for named, text := range given {
+			if value.SameCaption(caption, named) {
+				return text
+			}
+		}
+		if empty && isTerminal(os.Stdin) {
+			text, _ = ask(strconv.Quote(caption), false) // no answer leaves it empty
+		}
+		return text
+	}
 }
 
 // proveSite logs in by the file that is about to be written.

@@ -51,13 +51,19 @@ type Login struct {
 	User   string
 }
 
-// Account asks for the user and the password. It is called once, when a form that wants them has been found.
-type Account func() (user, password string, err error)
+// Answers give what the login form wants.
+type Answers struct {
+	// Account is called once, when a form that wants a user and a password has been found.
+	Account func() (user, password string, err error)
+	// Other is asked about each further field, such as a company. With no answer, the field stays as it is.
+	Other func(caption string, empty bool) string
+}
 
 type finder struct {
 	gate   *service.Service
 	caller service.Caller
 	Login
+	left []string // captions of fields that stayed empty
 }
 
 func (f *finder) call(ctx context.Context, tool string, arguments map[string]string) (seen page, _ error) {
@@ -71,8 +77,16 @@ func (f *finder) call(ctx context.Context, tool string, arguments map[string]str
 }
 
 // FindLogin opens the address, and logs in by the form that it finds there. It sends the password once.
-func FindLogin(ctx context.Context, gate *service.Service, caller service.Caller, address string, ask Account) (Login, error) {
+func FindLogin(ctx context.Context, gate *service.Service, caller service.Caller, address string, ask Answers) (Login, error) {
 	f := &finder{gate: gate, caller: caller}
+	login, err := f.find(ctx, address, ask)
+	if err != nil && f.left != nil {
+		err = fault.From(err).WithWritten(fault.No).WithHint("The form also has %q, which stayed empty. Give that with --fill CAPTION=VALUE, and check the user and the password.", f.left)
+	}
+	return login, err
+}
+
+func (f *finder) find(ctx context.Context, address string, ask Answers) (Login, error) {
 	seen, err := f.call(ctx, "navigate", map[string]string{"to": address})
 	if err != nil {
 		return f.Login, err
@@ -98,7 +112,7 @@ func FindLogin(ctx context.Context, gate *service.Service, caller service.Caller
 			}
 		default:
 			if password == "" {
-				if f.User, password, err = ask(); err != nil {
+				if f.User, password, err = ask.Account(); err != nil {
 					return f.Login, err
 				}
 			}
@@ -107,6 +121,9 @@ func FindLogin(ctx context.Context, gate *service.Service, caller service.Caller
 			}
 			if sent && err == nil {
 				err = f.fill(ctx, secrets[0].Label, password, "${account.password}")
+			}
+			if err == nil {
+				err = f.fillOthers(ctx, seen, texts[min(len(texts), max(0, name)):], ask)
 			}
 		}
 		if seen, err = f.submit(ctx, button, err); err != nil {
@@ -127,6 +144,25 @@ func (f *finder) fill(ctx context.Context, label, text, template string) error {
 	f.Steps = append(f.Steps, fmt.Sprintf("fill: {%q: %q}", caption, template))
 	_, err := f.call(ctx, "fill_erp_field", map[string]string{"field_label": label, "value": text})
 	return err
+}
+
+// fillOthers fills what is neither a password nor the user, which is the first of users.
+func (f *finder) fillOthers(ctx context.Context, seen page, users []field, ask Answers) error {
+	for _, other := range seen.Fields {
+		if other.ReadOnly || other.Kind == "password" || len(users) > 0 && other == users[0] {
+			continue
+		}
+		text := ask.Other(other.Label, other.Value == "")
+		if text == "" && other.Value == "" {
+			f.left = append(f.left, other.Label)
+		} else if text != "" {
+			f.Steps = append(f.Steps, fmt.Sprintf("fill: {%q: %q}", flows.Literal(other.Label), flows.Literal(text)))
+			if _, err := f.call(ctx, "fill_erp_field", map[string]string{"field_label": other.Label, "value": text}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (f *finder) submit(ctx context.Context, button string, before error) (page, error) {

@@ -3,6 +3,7 @@ import { allDocuments, best, boxOf, isDisabled, isShown, lineage, outerBox, styl
 import { buttonNames } from './find/buttons';
 import { isInMenu } from './find/menus';
 import { depthWithin, Problem, quote } from './find/query';
+import { ownMarks } from './flashes';
 import { cellField, cellText, columnName, hasFields } from './grid/cells';
 import { titleOf } from './grid/read';
 import type { Grid } from './grid/types';
@@ -131,6 +132,7 @@ export function mark({ on }: { on: boolean }): void {
   const page = new Page(true);
   marks = page.fields.filter((field) => field.label && field.kind !== 'shown' && !page.layers.isVeiled(field.face)).map((field) => {
     const [box, el] = [boxOf(field.face), field.face.ownerDocument.createElement('div')];
+    ownMarks.add(el);
     el.textContent = field.label;
     el.style.cssText = `all:initial;position:fixed;z-index:2147483647;pointer-events:none;white-space:nowrap;text-align:right;left:${box.left}px;top:${box.top}px;` +
       `min-width:${box.width}px;height:${box.height}px;outline:1px solid #c2185b;font:bold 10px sans-serif;color:#c2185b;text-shadow:0 0 2px #fff,0 0 2px #fff`;

@@ -16,7 +16,11 @@ export interface Flash {
 
 export const flashes: Flash[] = [];
 
+/** What the script itself has drawn on the page. */
+export const ownMarks = new WeakSet<Element>();
+
 export function isMessage(el: Element): boolean {
+  if (el.closest('[role=option],[role=listbox],[role=combobox]')) return false; // a choice, however it is dressed
   const marked = (outer: Element): boolean =>
     /^(alert|status|alertdialog)$/.test(attr(outer, 'role')) || (MESSAGE.test(classOf(outer) + attr(outer, 'id')) && !outer.querySelector('input:not([type=hidden],[type=button]),select,textarea'));
   if (lineage(el).slice(0, 3).some(marked)) return true;
@@ -30,7 +34,7 @@ function wasHidden(record: MutationRecord): boolean {
 }
 
 function consider(el: Element, fresh: boolean): void {
-  if (flashes.length >= MOST || !el.isConnected || el.matches('html,body,script,style,option,input,select,textarea,td,th,tr')) return;
+  if (flashes.length >= MOST || ownMarks.has(el) || !el.isConnected || el.matches('html,body,script,style,option,input,select,textarea,td,th,tr')) return;
   if (el.childElementCount > 8 || el.textContent.length > 3 * LONGEST || !el.checkVisibility({ visibilityProperty: true })) return;
   if (el.querySelector('input:not([type=hidden],[type=button]),select,textarea,iframe')) return;
   const named = isMessage(el) || (!!el.firstElementChild && isMessage(el.firstElementChild));

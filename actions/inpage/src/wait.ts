@@ -8,7 +8,7 @@ import { BUSY, PROGRESS } from './signals';
 import { textOf } from './text';
 import { arrived, touched, versionOf } from './watch';
 
-/** Masks, scripts and grace periods end without telling us, so they are looked at this often. */
+/** Masks and grace periods end without telling us, so they are looked at this often. */
 const RECHECK = 15;
 /** A "loading" sign that a page starts with and keeps this long is decoration. */
 const LOAD_MASK = 5000;
@@ -51,19 +51,6 @@ function isBareVeil(el: Element): boolean {
   return veiled.length > 0 && !things.some((thing) => !veiled.includes(thing) && (thing.ownerDocument !== el.ownerDocument ? false : layerOf(thing) !== el.ownerDocument.documentElement) && isShown(thing));
 }
 
-const fetching = new WeakMap<Element, number>();
-
-/** Module loaders and JSONP fetch by adding a script. Its timing entry shows that it has arrived. */
-function isFetchingScript(el: Element): boolean {
-  if (el.localName !== 'script' || !el.isConnected || !/^https?:/.test((el as HTMLScriptElement).src)) return false;
-  if (!fetching.has(el)) {
-    const known = el.ownerDocument.defaultView!.performance.getEntriesByName((el as HTMLScriptElement).src).length > 0;
-    fetching.set(el, known ? 0 : performance.now() + LOAD_MASK);
-    for (const type of ['load', 'error']) el.addEventListener(type, () => fetching.set(el, 0));
-  }
-  return fetching.get(el)! > performance.now();
-}
-
 function isBusy(): boolean {
   let busy = false;
   for (const doc of allDocuments()) {
@@ -79,7 +66,7 @@ function isBusy(): boolean {
     }
   }
   if (busy) return true;
-  for (const el of touched) if (isFetchingScript(el) || isLoadingSign(el) || isBareVeil(el)) return true;
+  for (const el of touched) if (isLoadingSign(el) || isBareVeil(el)) return true;
   return false;
 }
 

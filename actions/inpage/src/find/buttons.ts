@@ -1,5 +1,5 @@
 // From a caption to the one thing to click.
-import { attr, holds, isInput, isShown } from '../dom';
+import { attr, holds, isInput, isShown, lineage, prefer } from '../dom';
 import { cellAt, cellField, sightOf } from '../grid/cells';
 import type { Grid } from '../grid/types';
 import { hearsMouse } from '../hooked';
@@ -60,9 +60,15 @@ function doSame(a: Element, b: Element): boolean {
   return acts && a.ownerDocument === b.ownerDocument && form(a) === form(b) && ['href', 'target', 'name', 'value', 'onclick', 'formaction'].every((name) => attr(a, name) === attr(b, name)) && !/\bthis\b/.test(attr(a, 'onclick'));
 }
 
+/** A kit draws a button, and keeps the real one out of sight beside it. */
+function realButton(el: Element): Element {
+  const real = lineage(el).slice(0, 4).map((outer) => outer.querySelector(':scope>[type=submit]')).find(Boolean);
+  return real && !isShown(real) && real.parentElement!.textContent.trim().length < el.textContent.length + 4 ? real : el;
+}
+
 export function onlyOne(page: Page, matches: Match[], label: string): Match | undefined {
   const [first] = matches;
-  if (first && !matches.every((other) => other === first || (doSame(first.el, other.el) && !page.grids.some((grid) => grid.el.contains(other.el))))) {
+  if (first && !matches.every((other) => other === first || (doSame(realButton(first.el), realButton(other.el)) && !page.grids.some((grid) => grid.el.contains(other.el))))) {
     const inRows = page.grids.some((grid) => grid.rows.some((row) => row.el.contains(first.el)));
     throw new Problem('ambiguous', `${matches.length} buttons are captioned ${quote(label)}`, `Nothing was clicked. Repeat the call with ${inRows ? 'row' : 'within'}.`, matches.slice(0, 10).map(({ el }) => placeOf(page, el)));
   }
@@ -120,7 +126,10 @@ export async function findButton(query: Query): Promise<Match> {
       return boxes.length === 1 ? { el: boxes[0]!.face, rank: BOX } : [];
     }));
   }
-  const match = onlyOne(page, narrow(page, matches, query), query.label);
+  matches = narrow(page, matches, query);
+  // The tree beside a form is for navigate.
+  if (matches.some(({ el }) => el.closest('form button,form input,form [role=button]'))) matches = prefer(matches, ({ el }) => !el.closest('[role=tree]'));
+  const match = onlyOne(page, matches, query.label);
   if (!match) throw miss(page, query.label);
   return match;
 }

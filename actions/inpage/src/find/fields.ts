@@ -1,5 +1,5 @@
 // From a caption to the one field that it names.
-import { attr, best, isShown, lineage, prefer } from '../dom';
+import { attr, best, isShown, lineage, precedes, prefer } from '../dom';
 import { anchorOf, cellAt, cellField, cellText, hasFields } from '../grid/cells';
 import { revealColumn } from '../grid/scroll';
 import type { Grid } from '../grid/types';
@@ -108,9 +108,25 @@ export function columnMatches(page: Page, label: string): (Match & { grid: Grid;
   return page.grids.flatMap((grid) => columnsNamed(grid, label).map(({ column, rank }) => ({ grid, column, rank, el: grid.headers[column] ?? grid.el })));
 }
 
+/** A line may go on in further rows, whose fields have captions of their own. */
+async function underLine(page: Page, query: Query): Promise<FieldMatch | undefined> {
+  const named = matchesOn(page, query).filter(({ field }) => !field.cell);
+  const holding = page.grids.filter((grid) => named.some(({ el }) => grid.others.some((other) => other.contains(el))));
+  const match = gridFor(page, holding.map((grid) => ({ grid, el: grid.el, rank: 0 })), query);
+  if (!match) return undefined;
+  const { grid, row } = await rowOf(match.grid, query.row!, -1);
+  const [line, next] = [grid.rows[row]!.el, grid.rows[row + 1]?.el];
+  const own = grid.others.filter((other) => precedes(line, other) && (!next || precedes(other, next)));
+  const [first, second] = best(named.filter(({ el }) => own.some((other) => other.contains(el))), ({ rank }) => rank);
+  if (second) throw new Problem('ambiguous', `that row has several fields captioned ${quote(query.label)}`, 'Nothing was changed. Repeat the call without row, to see how to tell them apart.');
+  return first;
+}
+
 async function findCell(query: Query): Promise<FieldMatch> {
   let page = new Page();
   if (!columnMatches(page, query.label).length) {
+    const own = await underLine(page, query);
+    if (own) return own;
     await revealColumn(page.grids, (grid) => columnsNamed(grid, query.label).length > 0);
     page = new Page(true);
   }

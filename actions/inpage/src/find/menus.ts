@@ -46,6 +46,12 @@ function indent(el: Element): number {
   return (range.getClientRects()[0] ?? boxOf(el)).left;
 }
 
+/** Whether a box is the next branch of a menu, and not this one's submenu. An open branch has more classes than a closed one. */
+function isPeer(branch: Element, next: Element): boolean {
+  const sharesClass = [...next.classList].some((name) => branch.classList.contains(name));
+  return next.localName === branch.localName && (classOf(next) === classOf(branch) || (sharesClass && Math.abs(indent(next) - indent(branch)) < 4));
+}
+
 /** Whether an item is in a parent's submenu: in its list item, in the box after it, or indented under it. */
 function isUnder(page: Page, parent: Element, el: Element): boolean {
   if (parent.ownerDocument !== el.ownerDocument || !precedes(parent, el)) return false;
@@ -53,7 +59,7 @@ function isUnder(page: Page, parent: Element, el: Element): boolean {
   const branch = chain[stepsToCommon(parent, el) - 1] ?? parent;
   const common = branch.parentElement;
   const next = branch.nextElementSibling;
-  if (common?.matches('li,dl,details') || (next?.contains(el) && (classOf(next) !== classOf(branch) || next.localName !== branch.localName))) return true;
+  if (common?.matches('li,dl,details') || (next?.contains(el) && !isPeer(branch, next))) return true;
   const between = page.runs.filter((run) => run.el.ownerDocument === el.ownerDocument && precedes(parent, run.el) && !holds(parent, run.el) && (precedes(run.el, el) || holds(el, run.el)));
   return between.length > 0 && between.every((run) => run.box.left > indent(parent) + 4 && run.box.left < indent(parent) + 120 && run.box.top >= boxOf(parent).bottom - 4);
 }

@@ -1,6 +1,6 @@
 // Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
 import { boxOf, lineage, overlapX, stepsToCommon, styleOf } from '../dom';
-import { columnNames, foldRecords, headerDepth, isDeclaredHeader, isFilter, isForm, isLoneHeader, isOnlyBoxes, isTotal, isWordy } from './header';
+import { beforeOtherCaptions, columnNames, foldRecords, headerDepth, isDeclaredHeader, isFilter, isForm, isLoneHeader, isOnlyBoxes, isTotal, isWordy } from './header';
 import { aligned, distinct, isLine, layOut, partsOf, rowsOf } from './lines';
 import { firstIndex } from './virtual';
 import type { Grid, Row } from './types';
@@ -58,7 +58,7 @@ export class GridFinder {
     } else if (!body.length) {
       this.await(el, head, declared, filters);
     } else if (!isForm(head.at(-1)!, body)) {
-      this.add(el, head, body).filters = filters;
+      this.add(el, head, beforeOtherCaptions(head, body)).filters = filters;
     }
   }
 

@@ -94,6 +94,15 @@ export function isForm(head: Row, body: Row[]): boolean {
   return sections || (body.length === 1 && distinct(body[0]!).some(listed)) || sample.some((row) => pairs(row) > 1) || sample.some(nested) || sample.some(recaptioned);
 }
 
+/** A form may go on in the table of its lines, with other captions over other fields. The grid ends there. */
+export function beforeOtherCaptions(head: Row[], body: Row[]): Row[] {
+  const startsAnew = (row: Row, i: number): boolean =>
+    i > 0 && row.cells.filter((cell) => cell?.localName === 'th').length > 1 && isDeclaredHeader(row) && distinct(row).filter((cell) => textOf(cell)).length > 1 &&
+    hasEntry(body[i + 1]?.el, TYPED) && !head.some((own) => textOf(own.el) === textOf(row.el));
+  const end = body.length > 1000 ? -1 : body.findIndex(startsAnew);
+  return end < 0 ? body : body.slice(0, end);
+}
+
 /** The place of a frozen column keeps its header's text, unseen. */
 const headerText = (cell: Element): string => textOf(cell) || (cell.firstElementChild && styleOf(cell.firstElementChild).visibility === 'hidden' ? cell.textContent : '');
 

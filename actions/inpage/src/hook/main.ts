@@ -3,6 +3,7 @@
 import { watchListeners } from './listeners';
 import { explainModalDialog } from './modal';
 import { watchRequests } from './requests';
+import { watchScripts } from './scripts';
 import { watchTimers } from './timers';
 import { answerQuestions, startLoad } from './work';
 
@@ -12,6 +13,7 @@ if (!(installed in window)) {
   Object.defineProperty(window, installed, { value: true });
   watchTimers();
   watchRequests();
+  watchScripts();
   watchListeners();
   explainModalDialog();
   answerQuestions();

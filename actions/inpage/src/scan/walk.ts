@@ -92,7 +92,7 @@ class Walker {
     const apart = button || !/^(inline|contents)$/.test(style.display) || /^(label|br|img)$/.test(el.localName);
     if (apart) this.close();
     const firstRun = this.sight.runs.length;
-    this.grids?.consider(el);
+    if (!hidden) this.grids?.consider(el);
     this.visitChildren(el, {
       zone: startsZone(el, style) ? { outer: place.zone, runs: 0 } : place.zone,
       button: button ? el : place.button,

@@ -1,0 +1,112 @@
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Habits of real systems, each cut down to the smallest page that shows it.
+
+func TestHabitsOfMenus(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	s := p.serve(t)
+	tree := p.add(`<style>.kids { display: none; margin-left: 20px } .open .kids { display: block }</style><div role=tree class=menu>` +
+		`<div class=node><div onclick="parentNode.classList.toggle('open')">AR</div><div class=kids><div onclick="go('AR')">Add</div></div></div>` +
+		`<div class=node><div onclick="parentNode.classList.toggle('open')">AP</div><div class=kids><div onclick="go('AP')">Add</div></div></div>` +
+		`</div><main id=m></main><script>let last; const go = (kind) => { if (last != kind) m.innerHTML = '<form onsubmit="return false">' + kind + ' Number <input> <button onclick="previousElementSibling.value = \'Added\'">Add</button></form>'; last = kind }</script>`)
+
+	s.open(tree)
+	require.Equal(t, "AP Number", s.open("AP > Add").Fields[0].Label)
+	require.Equal(t, "AR Number", s.open("AR > Add").Fields[0].Label, "an open neighbour is no submenu")
+	s.open("AR > Add")
+	s.fill("AR Number", "first")
+	require.Contains(t, s.click("Add").Text, "Added", "the form's button, not the tree's item")
+	require.Contains(t, s.fails("rejected", "navigate", object{"to": "AR > Add"}).Text, "changed nothing")
+
+	site := write(t, t.TempDir(), "site.yaml", "url: "+p.url+tree+"\naccounts: [{user: ann, password: ann-pass}]\nlogin: [navigate: "+tree+"]")
+	s = newSetup(t, "--config", filepath.Dir(site)).serve(t)
+	s.open("AR > Add")
+	s.fill("AR Number", "first")
+	require.Empty(t, s.open("AR > Add").Fields[0].Value, "with a login of its own, it starts again from home")
+}
+
+func TestHabitsOfForms(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	s := p.serve(t)
+	run := func(name string, test func(t *testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
+
+	run("modules that load after a large redraw", func(t *testing.T) {
+		p.mux.HandleFunc("/module.js", func(w http.ResponseWriter, _ *http.Request) {
+			time.Sleep(300 * time.Millisecond)
+			_, _ = io.WriteString(w, `m.innerHTML = 'Name <input>'`)
+		})
+		s.open(p.add(`<button onclick="for (let i = 0; i < 4000; i++) m.append(document.createElement('i'));
+			document.head.append(Object.assign(document.createElement('script'), {src: '/module.js'}))">Open</button><div id=m></div>`))
+		s.click("Open")
+		s.fill("Name", "x")
+	})
+	run("other captions in the table of the lines", func(t *testing.T) {
+		s.open(p.add(form(`<table><tr><th>Amount<th>Account<th>Description<tr><td><input name=x><td><input name=x><td><input name=line>
+			<tr><td><th>Notes<th>Internal Notes<tr><td><td><textarea name=x></textarea><td><textarea name=notes></textarea></table>`)))
+		s.fill("Description", "d", "new")
+		s.fill("Internal Notes", "n")
+		s.click("Save")
+		require.Equal(t, []string{"d", "n"}, []string{p.lastPost(t, "line"), p.lastPost(t, "notes")})
+	})
+	run("a line that goes on in a second row", func(t *testing.T) {
+		line := `<tr><td><input name=x><td><input name=x><td><input name=x><td><input name=x><tr><td colspan=4><b>Serial No.</b> <input name=v>`
+		s.open(p.add(form(`Serial No. <input name=v><table><tr><th>Part<th>Qty<th>Unit<th>Price` + strings.Repeat(line, 3) + `</table>`)))
+		s.fill("Serial No.", "s2", 2)
+		s.click("Save")
+		require.Equal(t, ",,s2,", p.lastPost(t, "v"))
+	})
+	run("a table on a tab page that keeps its room", func(*testing.T) {
+		s.open(p.add(`<div style="visibility: hidden"><table><tr><th>Number<th>Limit<tr><td><a href=#>C1</a><td>500</table></div>`))
+		s.fails("not_found", "read_table", nil)
+	})
+	run("drawn buttons above and below", func(t *testing.T) {
+		button := `<p><span><span role=button onclick="nextSibling.click()">Post</span><input type=submit name=v value=post style="position: absolute; left: -9999px"></span></p>`
+		s.open(p.add(form(button + `Name <input>` + button)))
+		s.click("Post")
+		require.Equal(t, "post", p.lastPost(t, "v"))
+	})
+	run("clearing a box that then lists everything", func(t *testing.T) {
+		s.open(p.add(form(`Part <input id=f name=v value=old oninput="l.hidden = false" onkeydown="if (event.key == 'Escape') l.hidden = true; if (event.key == 'Tab' && !l.hidden) { value = 'first'; l.hidden = true }">
+			<ul id=l hidden style="position: absolute; top: 15px; left: 40px; background: #fff"><li>first<li>second</ul>`)))
+		require.Empty(t, s.fill("Part", "").Value)
+	})
+	run("neither marks nor a drawn choice are messages", func(t *testing.T) {
+		s.open(p.add(`Name <input> <p>Currency <span role=listbox aria-haspopup=true><span role=option class=validationLabel>USD</span></span>`))
+		s.ok("screenshot", object{"marks": true})
+		require.Empty(t, append(s.fill("Name", "x").Messages, s.ok("read_page", nil).Messages...))
+	})
+}
+
+func TestInitWithAThirdField(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	const asks = `<form method=post>User <input name=u> Password <input type=password name=p> Company <input name=c><button>Login</button></form>`
+	p.mux.HandleFunc("/login", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		if r.FormValue("c") != "" {
+			http.Redirect(w, r, "/home", http.StatusSeeOther)
+		}
+		_, _ = io.WriteString(w, asks)
+	})
+	p.html["/home"] = "Welcome"
+	setup, folder := newSetup(t), filepath.Join(t.TempDir(), "erp")
+	setup.env = []string{"ERP_USER=ann", "ERP_PASSWORD=ann-pass"}
+	_, stderr, status := setup.run(t, "init", p.url+"/login", folder)
+	require.Equal(t, 1, status)
+	require.Contains(t, stderr, `["Company"]`)
+	setup.must(t, "init", p.url+"/login", folder, "--fill", "company=north")
+	require.Contains(t, readDoc(t, filepath.Join(folder, "site.yaml")), `fill: {"Company": "north"}`)
+}
