@@ -9,8 +9,8 @@ import (
 	"github.com/erpclerk/erpclerk/browser"
 )
 
-// maxChanged caps the changes listed in one effect.
-const maxChanged = 40
+// Caps on the changes and the new texts listed in one effect.
+const maxChanged, maxNewTexts = 40, 5
 
 // Effect is what an action changed.
 type Effect struct {
@@ -23,6 +23,8 @@ type Effect struct {
 	Dialog      *browser.Dialog `json:"dialog,omitempty"`
 	Downloads   []string        `json:"downloads,omitempty"`
 	Appeared    []string        `json:"appeared,omitempty"` // buttons and menu items
+	// NewText is what a press has brought onto a page that stayed, where nothing looks like a message.
+	NewText []string `json:"new_text,omitempty"`
 	// Blanked says that the filled values are gone and the form is as new, which is how many ERPs answer a save.
 	Blanked bool  `json:"blanked,omitempty"`
 	Page    *Page `json:"page,omitempty"`
@@ -34,6 +36,7 @@ type Effect struct {
 	buttons []string        // on show before a click
 	tripped string          // a guarded button that something tried to press
 	clicked bool
+	posted  bool // the press sent something that can store
 	loaded  bool
 	moved   bool
 	stirred bool // some value or part of the page has changed
@@ -60,7 +63,7 @@ func (t *Tab) observe(ctx context.Context, effect *Effect) error {
 
 func (t *Tab) noteActivity(effect *Effect) {
 	activity := t.page.TakeActivity()
-	effect.loaded = effect.loaded || activity.Loaded
+	effect.loaded, effect.posted = effect.loaded || activity.Loaded, effect.clicked && activity.Posted
 	effect.Messages = append(effect.Messages, activity.Alerts...)
 	effect.Downloads = append(effect.Downloads, activity.Downloads...)
 	// A page that throws on each load would repeat itself in every effect.
@@ -110,6 +113,9 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 			effect.Changed = append(effect.Changed, change.Value)
 		}
 	}
+	if effect.clicked && t.Sent() && !effect.moved && len(effect.Messages) == 0 {
+		effect.NewText = fresh.prose[:min(len(fresh.prose), maxNewTexts)]
+	}
 	for _, button := range fresh.buttons {
 		if !effect.moved && len(effect.Appeared) < maxChanged && len(button) > 1 && !slices.Contains(effect.buttons, button) {
 			effect.Appeared = append(effect.Appeared, button)
@@ -132,6 +138,7 @@ func (e *Effect) Text() string {
 	}
 	out.list("changed", " · ", changed)
 	out.list("message", "\nmessage: ", e.Messages)
+	out.list("new text", " · ", e.NewText)
 	out.list("downloaded", " · ", e.Downloads)
 	out.list("appeared", " · ", e.Appeared)
 	if e.Blanked {
@@ -143,7 +150,9 @@ func (e *Effect) Text() string {
 	if e.Page != nil {
 		out.add("%s", e.Page.text(e.Messages))
 	}
-	if len(out) == 0 {
+	if len(out) == 0 && e.posted {
+		return "Done. The ERP was sent a request and may have stored it, and the page looks as before."
+	} else if len(out) == 0 {
 		return "Done. Nothing on the page changed."
 	}
 	return out.String()

@@ -26,7 +26,7 @@ func (f *filling) verify(before, after *field, typed string) *fault.Error {
 
 // holds reports whether the field shows the wanted value, or the option that was picked for it.
 func (f *filling) holds(after *field) bool {
-	if value.Same(f.wanted, after.Value, f.spelling) {
+	if value.Same(f.wanted, after.Value, f.spelling) || after.Kind == kindTags && len(after.Options) == 1 && after.Options[0].isOneOf(f.wanted) {
 		return true
 	}
 	if f.picked == nil || after.Value == "" {

@@ -47,6 +47,8 @@ func (f *filling) run(ctx context.Context) (*field, error) {
 		return f.toggleGroup(ctx)
 	case kind == kindSelect || kind == kindMultiselect:
 		return f.selectNative(ctx)
+	case kind == kindTags:
+		return f.fillTags(ctx)
 	case kind == kindFile:
 		return f.upload(ctx)
 	case kind == kindShown && f.field.Row > 0:

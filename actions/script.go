@@ -143,6 +143,7 @@ const (
 	kindRadios      kind = "radios"
 	kindCheckboxes  kind = "checkboxes"
 	kindChoice      kind = "choice"
+	kindTags        kind = "tags"
 	kindShown       kind = "shown"
 )
 

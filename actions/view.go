@@ -24,6 +24,7 @@ type worldView struct {
 	world     *browser.World
 	values    map[string]Value
 	shape     []string
+	prose     []string
 	titles    string
 	passwords []string
 	prompted  bool
@@ -39,6 +40,7 @@ type snapshot struct {
 	Changed   []entry   `json:"changed"`
 	Removed   []string  `json:"removed"`
 	Shape     *[]string `json:"shape"`
+	Prose     *[]string `json:"prose"`
 	Buttons   []string  `json:"buttons"`
 	Messages  []string  `json:"messages"`
 	Titles    string    `json:"titles"`
@@ -72,6 +74,7 @@ func (e *entry) UnmarshalJSON(raw []byte) error {
 type news struct {
 	changed           []entry
 	messages, buttons []string
+	prose             []string // that was not there before
 	tripped           string
 	moved             bool // it is another page, or a dialog came or went
 	returned          bool // a pop-up window closed, and changed is that of its opener
@@ -101,7 +104,7 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 			return err
 		}
 		fresh.tripped = cmp.Or(fresh.tripped, shot.Tripped)
-		current := worldView{world: world, values: old.values, shape: old.shape, titles: shot.Titles, passwords: shot.Passwords, prompted: shot.Prompted, serial: shot.Serial}
+		current := worldView{world: world, values: old.values, shape: old.shape, prose: old.prose, titles: shot.Titles, passwords: shot.Passwords, prompted: shot.Prompted, serial: shot.Serial}
 		if shot.Full {
 			current.values = make(map[string]Value, len(shot.Changed))
 		}
@@ -116,6 +119,10 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 		}
 		if shot.Shape != nil {
 			current.shape = *shot.Shape
+		}
+		if shot.Prose != nil {
+			current.prose = *shot.Prose
+			fresh.prose = append(fresh.prose, slices.DeleteFunc(slices.Clone(current.prose), func(text string) bool { return slices.Contains(old.prose, text) })...)
 		}
 		fresh.moved = fresh.moved || shot.Shape != nil && !alike(old.shape, current.shape)
 		fresh.messages, fresh.buttons = append(fresh.messages, shot.Messages...), append(fresh.buttons, shot.Buttons...)

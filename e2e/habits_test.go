@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -87,6 +88,63 @@ func TestHabitsOfForms(t *testing.T) {
 		s.open(p.add(`Name <input> <p>Currency <span role=listbox aria-haspopup=true><span role=option class=validationLabel>USD</span></span>`))
 		s.ok("screenshot", object{"marks": true})
 		require.Empty(t, append(s.fill("Name", "x").Messages, s.ok("read_page", nil).Messages...))
+	})
+}
+
+func TestHabitsOfOfficeSystems(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	s := p.serve(t)
+	run := func(name string, test func(t *testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
+
+	run("a box of tags", func(t *testing.T) {
+		page := p.add(form(`<div style="display: flex">Copy to: <div style="border: 1px solid; width: 400px"><input id=f style="border: 0; width: 60px"
+			onkeydown="if (event.key == 'Backspace' && !value) previousElementSibling?.remove()" onblur="if (value) add(value); value = ''"></div></div><script>
+			const add = (name) => f.insertAdjacentHTML('beforebegin', '<span data-value=' + (name == 'nobody' ? 'someone' : name) + '>Mr ' + name + ' <b onclick="parentNode.remove()">×</b></span>');
+			document.forms[0].onformdata = (e) => document.querySelectorAll('[data-value]').forEach((tag) => e.formData.append('v', tag.dataset.value))</script>`))
+		s.open(page)
+		s.fails("rejected", "fill_erp_field", field("Copy to", "nobody"))
+		require.Equal(t, "Mr ann", s.fill("Copy to", "ann").Value)
+		s.fails("rejected", "fill_erp_field", field("Copy to", "nobody"))
+		s.fill("Copy to", "ann\nbo\ncy")
+		s.fill("Copy to", "cy\nann")
+		s.click("Save")
+		require.Equal(t, "ann,cy", p.lastPost(t, "v"))
+	})
+	run("a save that answers with the same form", func(t *testing.T) {
+		p.mux.HandleFunc("/dates", func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "text/html")
+			_, _ = io.WriteString(w, map[string]string{"loud": "<ul><li>The date was moved</ul>"}[r.FormValue("v")]+`<form method=post>Name <input><button name=v value=loud>Save</button><button>Keep</button></form>`)
+		})
+		s.open("/dates")
+		require.Contains(t, s.click("Keep").Text, "may have stored it")
+		require.Contains(t, s.click("Save").Text, "new text: The date was moved")
+	})
+	run("a link in a message", func(t *testing.T) {
+		require.Equal(t, []string{"Issue #66 created."}, s.open(p.add(`<div class=flash>Issue <a href=/66>#66</a> created.</div>`)).Messages)
+	})
+	run("ticks and records of two rows", func(t *testing.T) {
+		record := `<tbody><tr><td>%s<td><span class=%s style="display: inline-block; width: 16px; height: 16px"></span><tr><td>Ann<td>today</tbody>`
+		s.open(p.add(`<table><tr><th>Subject<th>Closed<tr><th>Owner<th>Created` + fmt.Sprintf(record, "A", "icon-checked") + fmt.Sprintf(record, "B", "icon-unchecked") + `</table>`))
+		require.Equal(t, [][]string{{"A", "true", "Ann", "today"}, {"B", "", "Ann", "today"}}, s.ok("read_table", nil).Rows)
+	})
+	run("a matrix under one merged header", func(t *testing.T) {
+		row := `<tr><td>%s<td><select name=x><option><option>on</select><td><select name=v><option><option>on</select>`
+		s.open(p.add(form(`<table><thead><tr><th><th colspan=2>Status<tr><td><td>New<td>Done</thead>` + fmt.Sprintf(row, "Project") + fmt.Sprintf(row, "Owner") + `</table>`)))
+		s.fails("ambiguous", "fill_erp_field", field("Done", "on"))
+		s.fill("Done", "on", 2)
+		s.click("Save")
+		require.Equal(t, ",on", p.lastPost(t, "v"))
+	})
+	run("another column's text names no group", func(t *testing.T) {
+		page := s.open(p.add(`<div style="display: flex"><div style="width: 700px"><p>Add watchers</p></div><div><p><label><input type=checkbox>ann</label> <label><input type=checkbox>bo</label></p></div></div>`))
+		require.NotContains(t, page.JSON, `"label":"Add watchers"`)
+	})
+	run("namesake buttons by number", func(t *testing.T) {
+		s.open(p.add(form(`<nav><a href=/other>Create</a></nav><p><button name=v value=1>Create</button><p><button name=v value=2>Create</button>`)))
+		require.Contains(t, s.fails("ambiguous", "click", object{"label": "Create"}).Text, `within "#2"`)
+		s.ok("click", object{"label": "Create", "within": "#2"})
+		require.Equal(t, "2", p.lastPost(t, "v"))
 	})
 }
 

@@ -60,6 +60,10 @@ func TestWidgets(t *testing.T) {
 		{"in a table under a table of one cell", `<table><tr><th>Accounts</table><table><tr><td><table><tr><th>Credit Limit<td><input name=v></table></table>`, "Credit Limit", "5", "5"},
 		{"second line of an address", `<table><tr><th>Address<td><input name=x><tr><th><td><input name=v></table>`, "Address #2", "d", "d"},
 		{"caption in two pieces", `<table><tr><th>Terms<td>Net <input name=v> days</table>`, "Terms Net", "30", "30"},
+		{"hours shown with minutes", `Time <input name=v onchange="value = '1:30'">`, "Time", "1.5", "1:30"},
+		{"transparent radio buttons", `Size: <input id=a type=radio name=v value=s style="opacity: 0"><label for=a>Small</label> <input id=b type=radio name=v value=l style="opacity: 0"><label for=b>Large</label>`, "Size", "Large", "l"},
+		{"boxes in a list that scrolls", `<div style="display: flex"><label>Sites</label><div style="overflow: auto; height: 80px"><p><label><input type=checkbox name=v value=n>North</label><p><label><input type=checkbox name=v value=s>South</label></div></div>`, "Sites", "South", "s"},
+		{"the legend of one field", `<fieldset><legend>Notes</legend><div><a href=#>Edit</a></div><textarea name=v></textarea></fieldset>`, "Notes", "n", "n"},
 		{"open shadow root", `<div id=h></div><input type=hidden name=v><script>h.attachShadow({mode: 'open'}).innerHTML = 'Code <input oninput="document.forms[0].v.value = this.value">'</script>`, "Code", "x1", "x1"},
 		{"rich text in a frame", `<table><tr><td>Body<td><iframe id=e></iframe></table><input type=hidden name=v><script>e.contentDocument.designMode = 'on'; document.forms[0].onsubmit = () => { document.forms[0].v.value = e.contentDocument.body.innerText.replace(/\s+/g, '/') }</script>`, "Body", "one\ntwo", "one/two"},
 		{"div select", `<div style="display: flex">Colour <div id=f style="border: 1px solid; width: 120px; cursor: pointer" onclick="l.hidden = false">-</div><input type=hidden name=v></div>
@@ -95,6 +99,7 @@ func TestRefusedFills(t *testing.T) {
 		{"disabled", `Code <input disabled><input type=hidden name=v value=old>`, "Code", "1", "readonly", "disabled"},
 		{"completed", `Name <input name=v value=old onchange="if (value == 'Acme') value = 'Acme Trading'">`, "Name", "Acme", "rejected", "Acme Trading"},
 		{"zeros dropped", `Code <input name=v value=old onchange="value = value.replace(/^0+/, '')">`, "Code", "007", "rejected", `made it "7"`},
+		{"other hours", `Time <input name=v value=old onchange="if (value == '1.3') value = '1:30'">`, "Time", "1.3", "rejected", "1:30"},
 		{"no such option", `Size <select name=v><option>old<option>Large box</select>`, "Size", "Large", "not_found", "Large box"},
 		{"no such day", `Due Date <input name=v value=old>`, "Due Date", "2027-02-31", "invalid_input", "no such date"},
 		{"closed tab page", `<div><a href=#>Main</a> <a href=#>Bank</a></div><div>Name <input name=v value=old></div><div hidden>IBAN <input></div>`, "IBAN", "1", "not_found", `click "Bank" first`},

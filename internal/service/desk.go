@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -140,6 +141,10 @@ func (d *desk) beginDraft(ctx context.Context, now bool) (err error) {
 	if d.draft, err = d.site.service.store.Lock(ctx, store.Share{Name: name, Weight: 1, Limit: 1, Now: now}); fault.Is(err, fault.Busy) {
 		return fault.New(fault.Busy, "another tab or run is filling a form with this login, and the site keeps one draft for each").WithRetry(time.Second).
 			WithHint("Finish or close that one. If the site keeps the draft in the page, say stateless: true in its file.")
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fault.New(fault.Timeout, "all that time, another tab or run was filling a form with this login, and the site keeps one draft for each").
+			WithHint("Close that tab, or navigate it away from its form.")
 	}
 	return err
 }

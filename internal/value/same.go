@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/shopspring/decimal"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -38,12 +39,18 @@ func Same(wanted, shown string, spelling Spelling) bool {
 	return isMasked(wanted, shown) || slices.Contains(CodeAndName(shown), squeeze(wanted))
 }
 
+var hoursAndMinutes = regexp.MustCompile(`^(\d+):([0-5]\d)$`)
+
 func sameNumber(wanted, shown string, spelling Spelling) (same, decided bool) {
 	if !spelling.Numeric && (wanted == shown || leadingZero.MatchString(wanted) || leadingZero.MatchString(shown)) {
 		return false, false // a code
 	}
-	got, ok := ParseNumber(shown, spelling.Point)
 	want, _ := ParseNumber(wanted, Dot)
+	if clock := hoursAndMinutes.FindStringSubmatch(shown); clock != nil { // 1.5 hours are 1:30
+		hour := decimal.NewFromInt(60)
+		return want.Mul(hour).Equal(decimal.RequireFromString(clock[1]).Mul(hour).Add(decimal.RequireFromString(clock[2]))), true
+	}
+	got, ok := ParseNumber(shown, spelling.Point)
 	return got.Equal(want), ok
 }
 

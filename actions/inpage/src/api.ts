@@ -133,7 +133,8 @@ export const api = {
   /** Where to click an element. Null if it is gone. */
   point(id: number): Point | null {
     const el = elementOf(id);
-    return el && isShown(el) ? pointAt(el, 'what should be clicked') : null;
+    // A box to tick may be transparent, over or under its picture.
+    return el && (isShown(el) || (el.matches('[type=checkbox],[type=radio]') && el.checkVisibility())) ? pointAt(el, 'what should be clicked') : null;
   },
 
   state(ref: Ref): FieldState | null {

@@ -8,7 +8,7 @@ import { cellField, cellText, columnName, hasFields } from './grid/cells';
 import { titleOf } from './grid/read';
 import type { Grid } from './grid/types';
 import { internalName } from './inspect';
-import { standingMessages } from './messages';
+import { messageText, standingMessages } from './messages';
 import { withholds } from './rules';
 import { Captions } from './scan/captions';
 import { isToggle } from './scan/controls';
@@ -39,7 +39,7 @@ function titleFor(page: Page, field: Field, namesakes: Field[]): string {
 }
 
 function describeField(field: Field, within: string): object {
-  const options = optionsOf(field)?.map((option) => option.text).filter(Boolean);
+  const options = (field.kind === 'tags' ? undefined : optionsOf(field))?.map((option) => option.text).filter(Boolean);
   const locked = field.kind === 'shown' || (!field.members && isDisabled(field.native ?? field.face));
   // A read-only box that invites a click opens something to pick from.
   const picks = field.kind === 'text' && isReadonly(field) && !locked && (getComputedStyle(field.face).cursor === 'pointer' || field.face.matches('[onclick],[onfocus],[role=combobox]'));
@@ -101,7 +101,7 @@ export function describe({ within, names: named, scanned }: { within: string; na
     ],
     buttons: names(buttons.filter((el) => !menus.includes(el))), menus: names(menus),
     tables: grids.map((grid) => describeGrid(page, grid)),
-    messages: messages.map((run) => run.text),
+    messages: [...new Set(messages.map(messageText))],
     text: prose.slice(0, 2000).filter((run) => isLegible(run.el)).map((run) => run.text).join(' · '),
   };
 }

@@ -1,5 +1,5 @@
 // Toasts and validation messages vanish in seconds, so they are noted the moment they appear.
-import { attr, classOf, isElement, isFloating, lineage, styleOf } from './dom';
+import { attr, boxOf, classOf, isElement, isFloating, lineage, styleOf } from './dom';
 import { textOf } from './text';
 
 const MESSAGE = /toast|messag|msg|alert|notif|notice|snack|flash|error|warn|invalid|success|feedback|validat|status-?bar|info-?bar/i;
@@ -41,6 +41,7 @@ function consider(el: Element, fresh: boolean): void {
   if (!named && (!fresh || el.querySelector('li,dd,tr,[role=option]') || el.closest('li,dd,[role=listbox]'))) return;
   const text = textOf(el).replace(/^[×✕]\s*|\s*[×✕]$/g, '');
   if (text.length > LONGEST || !/\p{L}/u.test(text) || LOADING.test(text) || flashes.some((flash) => flash.text.includes(text))) return;
+  if (isFloating(el) && boxOf(el).right < -1000) return; // kits measure text out there
   flashes.push({ el, text, marked: named || isFloating(el) });
 }
 

@@ -5,6 +5,7 @@ import { withholds } from './rules';
 import type { Page } from './scan/page';
 import type { Run } from './scan/types';
 import { isWithheld } from './scan/withhold';
+import { textOf } from './text';
 import { isPartOfWidget } from './widgets/popup';
 
 const told = new WeakMap<Element, string>();
@@ -19,6 +20,10 @@ export function standingMessages(page: Page): Run[] {
   });
 }
 
+/** A link in a message, such as the new record's number, is part of its sentence. */
+export const messageText = ({ el, text }: Run): string =>
+  el.querySelector(':scope>a') && el.textContent.length < 300 && !el.querySelector('div,p,li,br,table,input,select') && !withholds() ? textOf(el).replace(/\s*[×✕]$/, '') : text;
+
 /** The messages that appeared since this was last asked, however briefly. */
 export function takeMessages(page: Page): string[] {
   const seen = flashes.splice(0).filter(({ el }) => !isPartOfWidget(el) && !(withholds() && isWithheld(el)));
@@ -26,8 +31,9 @@ export function takeMessages(page: Page): string[] {
   const plain = seen.filter((flash) => !flash.marked && !flash.el.closest('td') && isProse(flash.el));
   const texts = seen.filter((flash) => (flash.marked ? told.get(flash.el) !== flash.text || !isShown(flash.el) : plain.length <= 3 && plain.includes(flash))).map((flash) => flash.text);
   for (const run of standingMessages(page)) {
-    if (told.get(run.el) !== run.text && !texts.some((text) => text.includes(run.text))) texts.push(run.text);
-    told.set(run.el, run.text);
+    const said = messageText(run);
+    if (told.get(run.el) !== said && !texts.some((text) => text.includes(said))) texts.push(said);
+    told.set(run.el, said);
   }
   return texts.slice(0, 20);
 }

@@ -20,6 +20,8 @@ export interface Snapshot {
   removed: string[];
   /** What can be used now: fields and tables that no dialog covers. Left out if it is as before. */
   shape?: string[];
+  /** The first sentences on show that are no caption, value or button. Left out if they are as before. */
+  prose?: string[];
   buttons?: string[];
   messages: string[];
   titles: string;
@@ -42,6 +44,7 @@ export interface SnapshotRequest {
 
 let sent: Map<string, string> | undefined;
 let sentShape = '';
+let sentProse = '';
 let last = { serial: 0, messages: [] as string[], tripped: '' };
 
 function entries(page: Page, visit: (key: string, value: string, describe: () => [string, number]) => void): void {
@@ -73,10 +76,14 @@ export function snapshot({ full, buttons, seen, prompt }: SnapshotRequest): Snap
   const shape = usable.map((part) => part.key);
   const same = !!before && shape.join() === sentShape;
   sentShape = shape.join();
+  const prose = page.runs.filter((run) => !run.button && !run.role && run.text.length < 300).slice(0, 100).map((run) => run.text);
+  const sameProse = !!before && prose.join() === sentProse;
+  sentProse = prose.join();
   return {
     full: !before, changed,
     removed: before ? [...before.keys()].filter((key) => !now.has(key)) : [],
     shape: same ? undefined : shape,
+    prose: sameProse ? undefined : prose,
     buttons: buttons ? shownButtons(page) : undefined,
     ...last,
     passwords: page.fields.filter((field) => field.kind === 'password' && page.isPrompt(field)).map((field) => field.label),

@@ -8,11 +8,14 @@ import { Page } from '../scan/page';
 import type { Sight } from '../scan/types';
 import { fit, hasWords, keyOf, nearest, textOf, tidy } from '../text';
 import { columnMatches, gridFor } from './fields';
+import { isInMenu } from './menus';
 import { narrow, placeOf, Problem, quote, type Match, type Query } from './query';
 import { columnsNamed, rowOf } from './rows';
 
 // A button's own text beats its tooltip, which beats the caption of a box, which beats text that may just be a title.
 const [TEXT, TOOLTIP, BOX, PLAIN] = [0, 2, 4, 6];
+
+const LEADS_AWAY = 'a[href]:not([href^="#"],[href=""],[href^="javascript:void"],[href="javascript:;"])';
 
 /** What a button is called: its text first, then what its picture and tooltip say. */
 export function buttonNames(el: Element): string[] {
@@ -56,7 +59,7 @@ export function clickables(page: Page, label: string, inert = false): Match[] {
 /** A toolbar repeated under a long form: the same link, or the same submit button of the same form. */
 function doSame(a: Element, b: Element): boolean {
   const form = (el: Element): unknown => (el as HTMLButtonElement).form;
-  const acts = a.matches('a[href]:not([href^="#"],[href=""],[href^="javascript:void"],[href="javascript:;"])') || (!!form(a) && (a as HTMLButtonElement).type === 'submit') || /\(\s*\)/.test(attr(a, 'onclick'));
+  const acts = a.matches(LEADS_AWAY) || (!!form(a) && (a as HTMLButtonElement).type === 'submit') || /\(\s*\)/.test(attr(a, 'onclick'));
   return acts && a.ownerDocument === b.ownerDocument && form(a) === form(b) && ['href', 'target', 'name', 'value', 'onclick', 'formaction'].every((name) => attr(a, name) === attr(b, name)) && !/\bthis\b/.test(attr(a, 'onclick'));
 }
 
@@ -66,11 +69,11 @@ function realButton(el: Element): Element {
   return real && !isShown(real) && real.parentElement!.textContent.trim().length < el.textContent.length + 4 ? real : el;
 }
 
-export function onlyOne(page: Page, matches: Match[], label: string): Match | undefined {
+export function onlyOne(page: Page, matches: Match[], label: string, numbered = false): Match | undefined {
   const [first] = matches;
   if (first && !matches.every((other) => other === first || (doSame(realButton(first.el), realButton(other.el)) && !page.grids.some((grid) => grid.el.contains(other.el))))) {
     const inRows = page.grids.some((grid) => grid.rows.some((row) => row.el.contains(first.el)));
-    throw new Problem('ambiguous', `${matches.length} buttons are captioned ${quote(label)}`, `Nothing was clicked. Repeat the call with ${inRows ? 'row' : 'within'}.`, matches.slice(0, 10).map(({ el }) => placeOf(page, el)));
+    throw new Problem('ambiguous', `${matches.length} buttons are captioned ${quote(label)}`, `Nothing was clicked. Repeat the call with ${inRows ? 'row' : 'within'}.`, matches.slice(0, 10).map(({ el }, i) => placeOf(page, el) + (inRows || !numbered ? '' : `, or within "#${i + 1}"`)));
   }
   return first;
 }
@@ -126,10 +129,13 @@ export async function findButton(query: Query): Promise<Match> {
       return boxes.length === 1 ? { el: boxes[0]!.face, rank: BOX } : [];
     }));
   }
-  matches = narrow(page, matches, query);
-  // The tree beside a form is for navigate.
-  if (matches.some(({ el }) => el.closest('form button,form input,form [role=button]'))) matches = prefer(matches, ({ el }) => !el.closest('[role=tree]'));
-  const match = onlyOne(page, matches, query.label);
+  const nth = Number(/^#(\d+)$/.exec(query.within ?? '')?.[1]);
+  matches = narrow(page, matches, nth ? { label: query.label } : query);
+  // The menu beside a form is for navigate.
+  const isMenuItem = (el: Element): boolean => !!el.closest('[role=tree]') || (el.matches(LEADS_AWAY) && isInMenu(el));
+  if (matches.some(({ el }) => el.closest('form button,form input,form [role=button]'))) matches = prefer(matches, ({ el }) => !isMenuItem(el));
+  if (nth) matches = matches.slice(nth - 1, nth);
+  const match = onlyOne(page, matches, query.label, !query.within);
   if (!match) throw miss(page, query.label);
   return match;
 }

@@ -1,9 +1,9 @@
 // What a cell of a grid holds.
-import { remember, styleOf } from '../dom';
+import { attr, classOf, isShown, remember, styleOf } from '../dom';
 import { newField } from '../scan/controls';
 import type { Field, Sight } from '../scan/types';
 import { walk } from '../scan/walk';
-import { textOf } from '../text';
+import { textOf, tidy } from '../text';
 import { valueOf } from '../widgets/state';
 import type { Grid, Row } from './types';
 
@@ -29,10 +29,19 @@ function fieldsIn(grid: Grid, cell: Element | undefined): Field[] {
   return cell?.firstElementChild && cell.querySelector(HOLDS_FIELD) ? sightOf(grid, cell).fields : [];
 }
 
+const TICK = /(^|[\s_/-])(check(ed|mark)?|tick|yes|true)([\s_.-]|$)/i;
+
+/** What a cell with no text says by a picture. One that can be clicked is a button, not a value. */
+function pictured(cell: Element): string {
+  const picture = cell.firstElementChild && cell.querySelector('img,i,span:empty,svg');
+  if (!picture || !isShown(picture) || cell.querySelector('a,button,[onclick]') || styleOf(picture).cursor === 'pointer') return '';
+  return tidy(attr(picture, 'alt') || attr(picture, 'aria-label')) || (TICK.test(`${classOf(picture)} ${attr(picture, 'src')}`) ? 'true' : '');
+}
+
 export function cellText(grid: Grid, row: Row, column: number): string {
   const cell = cellAt(row, column);
   const [field] = fieldsIn(grid, cell);
-  if (!field) return cell ? textOf(cell) : '';
+  if (!field) return cell ? textOf(cell) || (grid.columns[column] ? pictured(cell) : '') : '';
   const text = textOf(cell!);
   return text && (field.kind === 'checkbox' || field.kind === 'radio') && !field.native ? text : valueOf(field);
 }

@@ -63,7 +63,10 @@ export function foldRecords(rows: Row[]): Row[] {
   const depth = rows.findIndex((row) => !isDeclaredHeader(row) || distinct(row).length < 2);
   const kind = (row?: Row): string => [...(row?.el.querySelectorAll(TYPED) ?? [])].map((el) => attr(el, 'name').replace(/\d+/g, '')).join();
   const [first, second, next] = [rows[depth], rows[depth + 1], rows[2 * depth]];
-  if (depth < 2 || rows.length % depth !== 0 || !kind(second) || kind(first) === kind(second) || (next && kind(next) !== kind(first))) return rows;
+  if (depth < 2 || rows.length % depth !== 0) return rows;
+  const alternate = !!kind(second) && kind(first) !== kind(second) && (!next || kind(next) === kind(first));
+  const grouped = !!next && rows.slice(depth).every(({ el }) => el.parentElement?.localName === 'tbody' && el.parentElement.childElementCount === depth) && rows.slice(0, depth).every((row) => distinct(row).length === row.cells.length);
+  if (!alternate && !grouped) return rows;
   return rows.flatMap((row, i) => {
     const lines = i % depth ? [] : rows.slice(i, i + depth);
     return lines.length ? { el: row.el, lines: lines.map((line) => line.el), cells: lines.flatMap((line) => line.cells.filter((cell) => line === row || !row.cells.includes(cell))) } : [];
@@ -73,7 +76,7 @@ export function foldRecords(rows: Row[]): Row[] {
 /** How many rows from the top are the header: more than one where a cell spans columns that the next row names. */
 export function headerDepth(rows: Row[]): number {
   if (!rows[0] || distinct(rows[0]).length < 2) return rows[0] && rows.length === 1 && isDeclaredHeader(rows[0]) ? 1 : 0;
-  if (rows.length > 1 && distinct(rows[0]).filter((cell) => textOf(cell)).length < 2 && rows.slice(1, 6).some((row) => hasEntry(row.el, TYPED))) return 0;
+  if (rows.length > 1 && rows[1]!.el.parentElement?.localName !== 'thead' && distinct(rows[0]).filter((cell) => textOf(cell)).length < 2 && rows.slice(1, 6).some((row) => hasEntry(row.el, TYPED))) return 0;
   const merged = (row: Row): boolean => distinct(row).length < row.cells.length;
   let depth = 1;
   while (rows[depth] && isWordy(rows[depth]!) && (merged(rows[depth - 1]!) || (rows[depth]!.el.parentElement?.localName === 'thead' && distinct(rows[depth]!).length > 1)) && (isDeclaredHeader(rows[depth]!) || dress(rows[depth]!.el.firstElementChild!) === dress(distinct(rows[0])[0]!))) depth++;

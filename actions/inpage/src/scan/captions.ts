@@ -1,8 +1,8 @@
 // The caption finder: which text names which field. The rules run from the surest to the least sure, and a
 // text that one field has taken is not offered to another.
-import { attr, best, holds, lineage, overlapY, precedes, stepsToCommon, styleOf } from '../dom';
+import { attr, best, holds, lineage, overlapX, overlapY, precedes, stepsToCommon, styleOf } from '../dom';
 import { bare, endsInColon, hasWords, isFigure, textOf, tidy } from '../text';
-import { isToggle, widgetOf } from './controls';
+import { ENTRY, isToggle, widgetOf } from './controls';
 import { groupToggles } from './groups';
 import { elementOfThing, isField, isRun, Neighbours } from './neighbours';
 import { isHeading } from './sections';
@@ -29,6 +29,7 @@ export class Captions {
   assign(): Field[] {
     const { fields } = this.sight;
     const open = (toggles: boolean): Field[] => fields.filter((field) => !field.label && isToggle(field) === toggles);
+    for (const { face } of fields.filter((field) => field.kind === 'tags')) for (const run of this.sight.runs) if (face.parentElement!.contains(run.el)) run.role = 'value';
     this.filters();
     for (const field of fields) if (!field.label) this.declared(field);
     for (const field of open(false)) this.looseLabel(field);
@@ -41,7 +42,7 @@ export class Captions {
     }
     for (const field of open(true)) this.toggle(field);
     for (const field of [...open(false), ...open(true)]) this.lastResort(field);
-    for (const field of fields) field.aliases.push(...tooltips(field), ...this.withLeadIn(field));
+    for (const field of fields) field.aliases.push(...tooltips(field), ...this.withLeadIn(field), ...legendOf(field, fields));
     const groups = groupToggles(this);
     return [...fields, ...groups, ...shownValues(this)];
   }
@@ -114,7 +115,9 @@ export class Captions {
     const runs = labels.flatMap((label) => this.runsIn.get(label)?.find((run) => this.isFree(run) && !this.standsBeforeOther(run, field)) ?? []);
     // Copied rows keep the first row's ids, and then several labels point at one control.
     const [run] = best(runs, (candidate) => Math.abs(candidate.box.top - field.box.top) * 10 + Math.abs(candidate.box.right - field.box.left));
-    if (run) this.take(field, run, 'label');
+    // The label of a file input may be its face, which says "Choose file" or names the file.
+    if (run && field.kind === 'file' && overlapX(run.box, field.box) > 0 && overlapY(run.box, field.box) > 0) field.aliases.push(bare(run.text));
+    else if (run) this.take(field, run, 'label');
   }
 
   /** A label whose `for` is a slip: it stands just before one field, and points at another on a different line. */
@@ -242,7 +245,7 @@ export class Captions {
     // The second line of an address stands right under the first.
     const continued = isField(over) && over.kind === field.kind && Math.abs(over.box.left - field.box.left) < 3 && field.box.top - over.box.bottom < 12;
     const leader = isField(before) && (!continued || stepsToCommon(field.face, before.face) < stepsToCommon(field.face, over.face)) ? before : continued ? over : undefined;
-    if (leader?.label && leader.rule !== 'name' && (!tip || !attr(field.face, 'aria-label')) && stepsToCommon(field.face, leader.face) <= 4) {
+    if (leader?.label && leader.rule !== 'name' && (!tip || !attr(field.face, 'aria-label')) && stepsToCommon(field.face, leader.face) <= 4 && field.face.closest('fieldset') === leader.face.closest('fieldset')) {
       // One caption before several controls names the first. The others are counted on from it.
       const [, name, count] = /^(.*?)(?: #(\d+))?$/.exec(leader.label)!;
       Object.assign(field, { label: `${name} #${Number(count ?? 1) + 1}`, rule: 'run' });
@@ -269,12 +272,12 @@ export class Captions {
   }
 
   /** The text just before the widget in the source: an editor's toolbar keeps it far from the field on screen. */
-  private preceding(field: Field): Run | undefined {
+  preceding(field: Field): Run | undefined {
     for (const outer of lineage(field.face)) {
-      if (this.held.get(outer)!.length > 1) return undefined;
+      if (this.held.get(outer)!.length > 1 && outer !== field.face) return undefined;
       const previous = outer.previousElementSibling;
       const runs = previous && !this.held.has(previous) ? (this.runsIn.get(previous) ?? []) : [];
-      if (runs.length === 1 && !runs[0]!.button) return this.offered(runs[0], field);
+      if (runs.length === 1 && (!runs[0]!.button || previous!.localName === 'label')) return this.offered(runs[0], field);
     }
     return undefined;
   }
@@ -309,6 +312,13 @@ export function look(thing: Run | Field): string {
 function hiddenOriginal(face: Element): Element | undefined {
   const original = face.parentElement?.previousElementSibling;
   return original?.matches('input:not([type=hidden])') && !original.checkVisibility() ? original : undefined;
+}
+
+/** A legend also names the one field of its box, not counting boxes to tick. */
+function legendOf(field: Field, fields: Field[]): string[] {
+  const box = isToggle(field) ? null : field.face.closest('fieldset');
+  const legend = box && box.querySelectorAll(ENTRY).length < 12 ? box.querySelector(':scope>legend') : null;
+  return legend && !fields.some((other) => other !== field && !isToggle(other) && box!.contains(other.face)) ? [bare(textOf(legend))] : [];
 }
 
 function tooltips(field: Field): string[] {

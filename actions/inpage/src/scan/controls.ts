@@ -1,6 +1,7 @@
 // Which elements are fields. One widget is one field: its hidden original and its drawn face are grouped.
 import { attr, boxOf, classOf, documentIn, isFrame, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
 import { textOf } from '../text';
+import { tagsBefore } from '../widgets/tags';
 import type { Field, Kind, Zone } from './types';
 
 export const ENTRY = 'input:not([type=hidden],[type=submit],[type=button],[type=image],[type=reset]),select,textarea';
@@ -109,6 +110,7 @@ function controlAt(el: Element, style: CSSStyleDeclaration, hidden: Element | un
   if (native) {
     const box = boxOf(el);
     const usable = box.width > 2 && box.height > 2 && style.opacity !== '0' && !isParked(el, box) && !isDecoy(el);
+    if (usable && native === 'text' && !el.hasAttribute('readonly') && tagsBefore(el).length) return { ...newField('tags', el, zone), box: rect(el.parentElement!) };
     return usable ? newField(native, el, zone) : undefined;
   }
   const kind = drawnKind(el, style);

@@ -1,11 +1,13 @@
 // Radio buttons and check boxes that share one caption.
-import { attr, lineage, parentOf, union } from '../dom';
+import { attr, lineage, parentOf, stepsToCommon, styleOf, union } from '../dom';
 import type { Captions } from './captions';
 import { isToggle, newField } from './controls';
 import { isField, isRun } from './neighbours';
 import { isHeading } from './sections';
 import { bare, hasWords, textOf } from '../text';
 import type { Field, Run } from './types';
+
+const FAR = 250;
 
 function collect(captions: Captions): Field[][] {
   // A box of nothing but check boxes and their captions is a group, on however many lines.
@@ -32,10 +34,14 @@ function collect(captions: Captions): Field[][] {
 /** The group's caption: before its first member, in the cell before, or above it. */
 function leadIn(captions: Captions, group: Field, first: Field): Run | undefined {
   const left = captions.near.left(first.caption && first.caption.box.left < first.box.left ? first.caption : first);
-  if (captions.isFree(left)) return left;
+  // Outside a table, what stands far to the left is another column of the page.
+  if (captions.isFree(left) && (group.box.left - left.box.right < FAR || left.el.closest('tr')?.contains(first.face) || stepsToCommon(group.face, left.el) <= 1)) return left;
   const cell = captions.previousCell(first, group.face);
   const above = captions.near.above(group);
-  return cell ?? (group.members!.length > 1 && captions.isFree(above) && (!isHeading(above) || above.el.localName === 'legend') ? above : undefined);
+  if (cell || group.members!.length === 1) return cell;
+  if (captions.isFree(above) && (!isHeading(above) || above.el.localName === 'legend')) return above;
+  // A list that scrolls has no neighbours outside itself.
+  return /auto|scroll/.test(styleOf(group.face).overflowY) ? captions.preceding(group) : undefined;
 }
 
 export function groupToggles(captions: Captions): Field[] {

@@ -28,6 +28,8 @@ export type Kind =
   | 'radios' | 'checkboxes'
   /** A drawn control that opens something to pick from. */
   | 'choice'
+  /** A text box that holds its entries as tags. */
+  | 'tags'
   /** A value that is only displayed. */
   | 'shown';
 

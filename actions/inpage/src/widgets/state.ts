@@ -6,6 +6,7 @@ import { hearsKeys } from '../hooked';
 import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
 import type { Field, Kind } from '../scan/types';
 import { textOf, tidy } from '../text';
+import { removerOf, tagsBefore, tagText } from './tags';
 
 const ID_NAME = /(^|[_.$\]a-z])(Id|ID)$|(^|[_.$])id$/;
 export const MASKED = '••••••';
@@ -42,7 +43,7 @@ export interface FieldState {
   carriers: string[];
   /** Those are what gets posted, or it says that it looks values up. */
   lookup: boolean;
-  /** The options of a native select, or the members of a group. */
+  /** The options of a native select, the members of a group, or the tags. */
   options?: Option[];
 }
 
@@ -94,6 +95,8 @@ export function valueOf(field: Field, reveal = false): string {
       return [...((control as HTMLInputElement).files ?? [])].map((file) => file.name).join('\n');
     case 'richtext':
       return (editorBody(control) ?? (control as HTMLElement)).innerText.replace(/\u00a0/g, ' ').replace(/[\u200b\ufeff]/g, '').replace(/\n{2,}/g, '\n').trim();
+    case 'tags':
+      return tagsBefore(control).map(tagText).join('\n');
     case 'choice':
       return drawnValue(field);
     case 'shown':
@@ -116,6 +119,12 @@ export function optionsOf(field: Field): Option[] | undefined {
     return [...control.options].filter((option) => !option.hidden).map((option) => ({
       id: option.index, text: tidy(option.text), code: option.value, group: option.closest('optgroup')?.label, chosen: option.selected, disabled: option.matches(':disabled'),
     }));
+  }
+  if (field.kind === 'tags') {
+    return tagsBefore(control).map((tag) => {
+      const remover = removerOf(tag);
+      return { id: remover ? idOf(remover) : 0, text: tagText(tag), code: attr(tag, 'data-value'), chosen: true, disabled: false };
+    });
   }
   return field.members?.map((member) => ({ id: idOf(member.face), text: member.label, chosen: isChecked(member), disabled: isDisabled(member.native ?? member.face) }));
 }
