@@ -90,12 +90,22 @@ func (f *filling) spell(ctx context.Context) (string, error) {
 		f.spelling.Date = f.dateFormat(site.Date)
 		return f.spelling.Date.Spell(f.wanted), err
 	}
-	if f.spelling.Numeric || value.PointOf([]string{f.field.Value}) == value.Comma {
+	// To an ERP that writes 10,5, a typed 10.5 is 105. So a fraction is a number wherever the field does not say that it is a text.
+	fraction := strings.Contains(f.wanted, ".") && (f.spelling.Numeric || f.field.Kind == kindText && !takesText.MatchString(f.field.Label))
+	if fraction && site.Point == 0 && strings.HasPrefix(string(site.Date), "dd.") && err == nil {
+		err = fault.New(fault.Ambiguous, "the site writes dates as %s, so it may want a decimal comma, and no number on its pages has shown that yet", site.Date).
+			WithHint("Nothing was changed. Set format.number in the site file, or first read a page that shows an amount.")
+	}
+	if f.spelling.Numeric || fraction && site.Point == value.Comma || value.PointOf([]string{f.field.Value}) == value.Comma {
 		f.spelling.Numeric = true
 		return site.Point.Spell(f.wanted), err
 	}
 	return f.wanted, err
 }
+
+// takesText goes by a caption's last word: an Account is a text, and an Account Balance is not.
+var takesText = regexp.MustCompile(`(?i)(\b(version|revision|release|code|id|no|nr|ref|reference|name|title|subject|description|text|memo|notes?|remarks?|comments?|account|serial|search)|` +
+	`number|nummer|bezeichnung|beschreibung|bemerkung|konto|版本|编码|号|名称|标题|备注|说明|摘要)\.?$`)
 
 // dateFormat prefers what the field itself says or shows to what holds for the site.
 func (f *filling) dateFormat(site value.DateFormat) value.DateFormat {

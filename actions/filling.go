@@ -115,11 +115,12 @@ func (f *filling) undo(ctx context.Context, old string, failure *fault.Error) er
 	// If the rows have moved, the old value would go into a stranger's.
 	sameRow := err == nil && (after.ID == f.field.ID || after.ID == f.home.ID || after.Anchor == f.home.Anchor)
 	if sameRow && after.Value != old && f.valueType != restoring {
-		again := &filling{tab: f.tab, world: f.world, field: after, home: f.home, wanted: old, valueType: restoring}
-		if again.point, err = pointOf(ctx, f.world, after.ID); err == nil {
-			_, _ = again.run(ctx) // the read below tells how it went
+		refused := after.Value
+		after, err = f.restore(ctx, after, old)
+		// Some lookups answer an empty box with their first record. The refused text is safer than a record that nobody asked for.
+		if err == nil && old == "" && after.Value != "" && after.Value != refused && refused == f.wanted {
+			after, err = f.restore(ctx, after, refused)
 		}
-		after, err = f.readBack(ctx)
 	}
 	switch {
 	case err != nil:
@@ -129,6 +130,14 @@ func (f *filling) undo(ctx context.Context, old string, failure *fault.Error) er
 		failure.Hint = joinSentences(failure.Hint, fmt.Sprintf("The old value could not be put back: the field holds %q.", shorten(after.shown(), maxValue)))
 	}
 	return failure
+}
+
+func (f *filling) restore(ctx context.Context, held *field, text string) (_ *field, err error) {
+	again := &filling{tab: f.tab, world: f.world, field: held, home: f.home, wanted: text, valueType: restoring}
+	if again.point, err = pointOf(ctx, f.world, held.ID); err == nil {
+		_, _ = again.run(ctx) // the read below tells how it went
+	}
+	return f.readBack(ctx)
 }
 
 // restoring marks the fill that puts an old value back: it is typed as it was, and is not undone in turn.

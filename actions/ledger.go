@@ -112,6 +112,14 @@ func (o Overwritten) Text() string {
 	return fmt.Sprintf("%s is now %q, not %q", o.name(), o.Value.Value, o.Filled)
 }
 
+// Misread reports whether the ERP has made the number 10, 100 or 1,000 times as large or small, as by the other decimal separator.
+func (o Overwritten) Misread() bool {
+	digits := func(text string) string {
+		return strings.Trim(strings.NewReplacer(".", "", ",", "", " ", "").Replace(text), "0")
+	}
+	return strings.ContainsAny(o.Filled, ".,") && value.IsNumber(digits(o.Filled)) && digits(o.Filled) == digits(o.Value.Value)
+}
+
 // Filled lists what has been entered on the form, as it was asked for.
 func (t *Tab) Filled() (entries []Value) {
 	for _, entry := range t.filled.fills {

@@ -33,9 +33,10 @@ func (t *Tab) showsLogin(ctx context.Context, effect *Effect) (bool, error) {
 		}
 		return t.LoggedOut(ctx)
 	}
-	// The caller logged in by hand. A password prompt in answer to a filled form means that this has ended.
+	// The caller logged in by hand. A 401, or a password prompt in answer to a filled form, means that this has ended.
 	prompt := len(t.view.passwords()) > 0
-	lost := prompt && t.pastLogin && effect.clicked && t.page.Traffic().Posted && effect.moved
+	traffic := t.page.Traffic()
+	lost := t.pastLogin && effect.clicked && (traffic.Unauthorized || prompt && traffic.Posted && effect.moved)
 	if lost {
 		t.typedPassword = false
 	}

@@ -186,6 +186,8 @@ func (t *Tab) lostRequest(effect *Effect) error {
 	switch {
 	case traffic.Failure == nil:
 		return nil
+	case traffic.Unauthorized && !traffic.Posted && !effect.clicked && t.site.LogsIn() && !t.LoggingIn:
+		return nil // a page that breaks on its way to the login prompt
 	case traffic.Sent == 0:
 		return fault.New(fault.Unavailable, "the ERP cannot be reached: %s: %s", traffic.Failure.Request, traffic.Failure.Reason).
 			WithHint("Nothing was sent. Check that it is up, then call again.")

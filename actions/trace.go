@@ -101,7 +101,7 @@ func (t *Tab) noteAftermath(step *Step, effect *Effect) {
 	if step.Posted = t.page.Traffic().Posted; !step.Posted {
 		return
 	}
-	after := Aftermath{Changed: effect.Changed, Messages: slices.DeleteFunc(slices.Clone(effect.Messages), func(said string) bool {
+	after := Aftermath{Changed: effect.Changed, Prose: strings.Join(effect.NewText, " · "), Messages: slices.DeleteFunc(slices.Clone(effect.Messages), func(said string) bool {
 		return strings.HasPrefix(said, scriptError) || slices.Contains(t.thrown, said)
 	})}
 	if page := effect.Page; page != nil {

@@ -13,7 +13,7 @@ import (
 type Traffic struct {
 	Sent         int  // reached the site, or may have
 	Posted       bool // one of them was not a GET
-	Unauthorized bool // the last answer was 401
+	Unauthorized bool // the last answer was 401, but for server errors
 	Failure      *Failure
 	// Abandoned is a request other than a GET that the page gave up before its answer. The ERP may still act on it.
 	Abandoned *Failure
@@ -88,7 +88,7 @@ func (e exchange) answered(response *http.Response) {
 	}
 	status := response.StatusCode
 	e.note(func(t *Traffic) {
-		t.Unauthorized = status == http.StatusUnauthorized
+		t.Unauthorized = status == http.StatusUnauthorized || t.Unauthorized && status >= http.StatusInternalServerError
 		e.logAs(response.Status)
 	})
 	// Scripts probe for optional features, and 501 says that there is none, not that something broke.

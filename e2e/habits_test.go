@@ -44,7 +44,7 @@ func TestHabitsOfForms(t *testing.T) {
 	s := p.serve(t)
 	run := func(name string, test func(t *testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
 
-	run("modules that load after a large redraw", func(t *testing.T) {
+	run("modules that load after a large redraw", func(*testing.T) {
 		p.mux.HandleFunc("/module.js", func(w http.ResponseWriter, _ *http.Request) {
 			time.Sleep(300 * time.Millisecond)
 			_, _ = io.WriteString(w, `m.innerHTML = 'Name <input>'`)
@@ -137,8 +137,35 @@ func TestHabitsOfOfficeSystems(t *testing.T) {
 		require.Equal(t, ",on", p.lastPost(t, "v"))
 	})
 	run("another column's text names no group", func(t *testing.T) {
-		page := s.open(p.add(`<div style="display: flex"><div style="width: 700px"><p>Add watchers</p></div><div><p><label><input type=checkbox>ann</label> <label><input type=checkbox>bo</label></p></div></div>`))
+		page := s.open(p.add(`<div style="display: flex"><div style="width: 700px"><p>Add watchers</p><p>Type <input></p></div><div><p><label><input type=checkbox>ann</label> <label><input type=checkbox>bo</label></p></div></div>`))
 		require.NotContains(t, page.JSON, `"label":"Add watchers"`)
+	})
+	run("tags in a list, with a bare icon to take them away", func(t *testing.T) {
+		s.open(p.add(form(`Groups <div style="border: 1px solid"><ul><li>North<i style="cursor: pointer; padding: 6px" onclick="parentNode.remove()"></i><input type=hidden name=v value=7></ul><input style="border: 0"></div>`)))
+		s.fill("Groups", "")
+		s.click("Save")
+		require.Empty(t, p.lastPost(t, "v"))
+	})
+	run("radio buttons in a cell", func(t *testing.T) {
+		s.open(p.add(form(`<table><tr><th>Type<th>Interval<tr><td><label><input type=radio name=v value=f checked>Flexible</label><label><input type=radio name=v value=s>Fixed</label><td><input><tr><td>None<td><input></table>`)))
+		s.fill("Type", "Fixed", 1)
+		require.Equal(t, [][]string{{"Fixed", ""}, {"None", ""}}, s.ok("read_table", nil).Rows)
+	})
+	run("a bar is not named after its icons", func(t *testing.T) {
+		icon := `<span title=%s><a href=%s style="padding: 6px"><i></i></a></span>`
+		s.open(p.add(`<div style="cursor: pointer">` + fmt.Sprintf(icon, "Help", "#") + fmt.Sprintf(icon, "Add", p.add("<title>New device</title>")) + `</div>`))
+		require.Contains(t, s.click("Add").Text, "New device")
+	})
+	run("a lookup that answers an empty box with its first record", func(t *testing.T) {
+		s.open(p.add(`Part <input onchange="if (!value) value = 'G-1'; ariaInvalid = value != 'G-1'">`))
+		require.Contains(t, s.fails("rejected", "fill_erp_field", field("Part", "NOPE")).Text, `holds "NOPE"`)
+	})
+	run("a 401 after a login by hand", func(*testing.T) {
+		p.mux.HandleFunc("/ended", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+		s.open(p.add(`Password <input type=password> <a href=` + p.add(`<button onclick="fetch('/ended', {method: 'POST'})">Save</button>`) + `>Login</a>`))
+		s.fill("Password", "ann-pass")
+		s.click("Login")
+		s.fails("logged_out", "click", object{"label": "Save"})
 	})
 	run("namesake buttons by number", func(t *testing.T) {
 		s.open(p.add(form(`<nav><a href=/other>Create</a></nav><p><button name=v value=1>Create</button><p><button name=v value=2>Create</button>`)))
@@ -146,6 +173,21 @@ func TestHabitsOfOfficeSystems(t *testing.T) {
 		s.ok("click", object{"label": "Create", "within": "#2"})
 		require.Equal(t, "2", p.lastPost(t, "v"))
 	})
+}
+
+func TestAMisreadNumberStopsTheNextCommit(t *testing.T) {
+	t.Parallel()
+	p, folder := newPages(t), t.TempDir()
+	page := p.add(`Debit <input id=d> <button onclick="fetch('/submit', {method: 'POST'}).then(() => { d.value = '105,00'; m.textContent = 'Stored' })">Save</button>
+		<button onclick="fetch('/submit', {method: 'POST'})">Post</button><p id=m>`)
+	steps := "steps: [navigate: " + page + ", fill: {Debit: '10.5'}, commit: Save, expect: Stored"
+	write(t, folder, "site.yaml", "url: "+p.url)
+	write(t, folder, "one.yaml", steps+"]")
+	write(t, folder, "two.yaml", steps+", commit: Post, expect: Stored]")
+	s := newSetup(t, "--config", folder).serve(t)
+	require.Equal(t, "partial", s.call("run_flow", object{"flow": "two", "request_id": "2"}).Status)
+	require.Len(t, p.posts(), 1)
+	require.Contains(t, s.ok("run_flow", object{"flow": "one", "request_id": "1"}).Text, `Debit is now "105,00"`)
 }
 
 func TestInitWithAThirdField(t *testing.T) {

@@ -147,6 +147,9 @@ func (r *run) judge(outcome Outcome, done bool) Outcome {
 		if err != nil {
 			saved.Messages = []string{"saved, but the output may lack values: " + fault.From(err).Message}
 		}
+		for _, one := range r.misread {
+			saved.Messages = append(saved.Messages, "saved, but "+one.Text()+": mend the record, and set format.number in the site file")
+		}
 		return saved
 	}
 	return Judge(outcome, r.progress.Commits)

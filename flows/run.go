@@ -73,6 +73,7 @@ type run struct {
 	latest   []string // what it said to the last action, which may be gone from the page
 	started  bool     // a step has worked the page
 	lost     []actions.Overwritten
+	misread  []actions.Overwritten // by a commit
 
 	lookup   <-chan lookedUp // set while the first lookup runs beside the steps
 	progress Progress

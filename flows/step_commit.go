@@ -97,6 +97,9 @@ func (s *commitStep) run(ctx context.Context, r *run) error {
 	if err == nil && confirm != "" {
 		_, err = r.do(ctx, actions.Click{Label: confirm})
 	}
+	if effect != nil {
+		r.misread = append(r.misread, slices.DeleteFunc(slices.Clone(effect.Overwritten), func(one actions.Overwritten) bool { return !one.Misread() })...)
+	}
 	r.tab.ForgetFills()
 	return err
 }
@@ -123,7 +126,7 @@ func (r *run) beforeCommit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if undone = append(r.lost, undone...); len(undone) > 0 {
+	if undone = slices.Concat(r.misread, r.lost, undone); len(undone) > 0 {
 		var reasons []string
 		for _, one := range undone {
 			reasons = append(reasons, one.Text())

@@ -144,5 +144,8 @@ export function mark({ on }: { on: boolean }): void {
 export function samples(): string[] {
   const page = new Page();
   const cells = page.grids.flatMap((grid) => grid.rows.slice(0, 5).flatMap((row) => grid.columns.map((_, column) => cellText(grid, row, column))));
-  return [...page.fields.slice(0, 500).map((field) => valueOf(field)), ...cells].filter((text) => /^-?\d[\d\s.,/'-]{2,20}$/.test(text));
+  const shown = [...page.fields.slice(0, 500).map((field) => valueOf(field)), ...cells].filter((text) => /^-?\d[\d\s.,/'-]{2,20}$/.test(text));
+  // A blank form may show no amount but a total with no caption.
+  const isAmount = (text: string): boolean => /^-?\d[\d.,' ]*[.,]\d\d$/.test(text);
+  return shown.some(isAmount) ? shown : [...shown, ...page.runs.map((run) => run.text).filter(isAmount).slice(0, 20)];
 }

@@ -17,10 +17,16 @@ const [TEXT, TOOLTIP, BOX, PLAIN] = [0, 2, 4, 6];
 
 const LEADS_AWAY = 'a[href]:not([href^="#"],[href=""],[href^="javascript:void"],[href="javascript:;"])';
 
+/** The pictures in a button with no words, and a wrapper of its own. A bar is not named after the buttons in it. */
+function dressOf(el: Element): Element[] {
+  const wrapper = el.parentElement?.childElementCount === 1 && !el.parentElement.textContent.trim() ? [el.parentElement] : [];
+  return el.querySelector('a[href],button') ? [] : [...[...el.querySelectorAll('img,svg,i,span')].slice(0, 3), ...wrapper];
+}
+
 /** What a button is called: its text first, then what its picture and tooltip say. */
 export function buttonNames(el: Element): string[] {
   const own = isInput(el) ? (el.type === 'image' ? '' : el.value || (el.type === 'submit' ? 'Submit' : '')) : el.textContent.length < 400 ? textOf(el).replace(/^[×✕]\s+|\s+[×✕]$/g, '') : '';
-  const parts = own && hasWords(own) ? [el] : [el, ...[...el.querySelectorAll('img,svg,i,span')].slice(0, 3)];
+  const parts = own && hasWords(own) ? [el] : [el, ...dressOf(el)];
   const names = [own, ...parts.flatMap((part) => ['aria-label', 'alt', 'title'].map((name) => tidy(attr(part, name))))].filter(Boolean);
   return hasWords(own) ? names : [...names.filter(hasWords), ...names.filter((name) => !hasWords(name))];
 }

@@ -1,5 +1,6 @@
 // What a cell of a grid holds.
 import { attr, classOf, isShown, remember, styleOf } from '../dom';
+import { Captions } from '../scan/captions';
 import { newField } from '../scan/controls';
 import type { Field, Sight } from '../scan/types';
 import { walk } from '../scan/walk';
@@ -15,7 +16,14 @@ const HOLDS_FIELD = 'input:not([type=hidden]),select,textarea,[contenteditable],
 const sights = new WeakMap<Grid, Map<Element, Sight>>();
 
 export function sightOf(grid: Grid, cell: Element): Sight {
-  return remember(remember(sights, grid, () => new Map<Element, Sight>()), cell, () => walk(cell));
+  return remember(remember(sights, grid, () => new Map<Element, Sight>()), cell, () => withRadiosAsOne(cell, walk(cell)));
+}
+
+function withRadiosAsOne(cell: Element, sight: Sight): Sight {
+  const members = sight.fields.filter((field) => field.kind === 'radio');
+  if (members.length < 2 || members[0] !== sight.fields[0]) return sight;
+  new Captions(sight).assign();
+  return { ...sight, fields: [{ ...newField('radios', cell, members[0]!.zone), members }, ...sight.fields] };
 }
 
 /** Of a cell and its frozen copies, the one on top: copies are laid over the original, and spare ones are hidden. */

@@ -1,12 +1,13 @@
 // The caption finder: which text names which field. The rules run from the surest to the least sure, and a
 // text that one field has taken is not offered to another.
-import { attr, best, holds, lineage, overlapX, overlapY, precedes, stepsToCommon, styleOf } from '../dom';
+import { attr, best, holds, isSelect, lineage, overlapX, overlapY, precedes, stepsToCommon, styleOf } from '../dom';
 import { bare, endsInColon, hasWords, isFigure, textOf, tidy } from '../text';
-import { ENTRY, isToggle, widgetOf } from './controls';
+import { entriesIn, isToggle, widgetOf } from './controls';
 import { groupToggles } from './groups';
 import { elementOfThing, isField, isRun, Neighbours } from './neighbours';
 import { isHeading } from './sections';
 import { shownValues } from './shown';
+import { frameAround } from '../widgets/tags';
 import type { Field, Run, Sight } from './types';
 
 /** Longer text is prose. */
@@ -29,7 +30,9 @@ export class Captions {
   assign(): Field[] {
     const { fields } = this.sight;
     const open = (toggles: boolean): Field[] => fields.filter((field) => !field.label && isToggle(field) === toggles);
-    for (const { face } of fields.filter((field) => field.kind === 'tags')) for (const run of this.sight.runs) if (face.parentElement!.contains(run.el)) run.role = 'value';
+    for (const frame of fields.flatMap((field) => (field.kind === 'tags' && frameAround(field.face)) || [])) {
+      for (const run of this.sight.runs) if (frame.contains(run.el)) run.role = 'value';
+    }
     this.filters();
     for (const field of fields) if (!field.label) this.declared(field);
     for (const field of open(false)) this.looseLabel(field);
@@ -42,7 +45,7 @@ export class Captions {
     }
     for (const field of open(true)) this.toggle(field);
     for (const field of [...open(false), ...open(true)]) this.lastResort(field);
-    for (const field of fields) field.aliases.push(...tooltips(field), ...this.withLeadIn(field), ...legendOf(field, fields));
+    for (const field of fields) field.aliases.push(...tooltips(field), ...this.withLeadIn(field), ...legendOf(field, fields), ...promptOf(field));
     const groups = groupToggles(this);
     return [...fields, ...groups, ...shownValues(this)];
   }
@@ -254,7 +257,7 @@ export class Captions {
     } else {
       const run = this.preceding(field) ?? this.following(field);
       if (run && !run.button) this.take(field, run, 'preceding');
-      else Object.assign(field, { label: attr(field.native ?? field.face, 'name'), rule: 'name' });
+      else Object.assign(field, { label: attr(field.native ?? field.face, 'name') || field.face.querySelector<HTMLInputElement>('input[type=hidden]')?.name || '', rule: 'name' });
     }
   }
 
@@ -274,7 +277,7 @@ export class Captions {
   /** The text just before the widget in the source: an editor's toolbar keeps it far from the field on screen. */
   preceding(field: Field): Run | undefined {
     for (const outer of lineage(field.face)) {
-      if (this.held.get(outer)!.length > 1 && outer !== field.face) return undefined;
+      if (field.members ? entriesIn(outer) > entriesIn(field.face) : this.held.get(outer)!.length > 1) return undefined;
       const previous = outer.previousElementSibling;
       const runs = previous && !this.held.has(previous) ? (this.runsIn.get(previous) ?? []) : [];
       if (runs.length === 1 && (!runs[0]!.button || previous!.localName === 'label')) return this.offered(runs[0], field);
@@ -317,8 +320,15 @@ function hiddenOriginal(face: Element): Element | undefined {
 /** A legend also names the one field of its box, not counting boxes to tick. */
 function legendOf(field: Field, fields: Field[]): string[] {
   const box = isToggle(field) ? null : field.face.closest('fieldset');
-  const legend = box && box.querySelectorAll(ENTRY).length < 12 ? box.querySelector(':scope>legend') : null;
+  const legend = box && entriesIn(box) < 12 ? box.querySelector(':scope>legend') : null;
   return legend && !fields.some((other) => other !== field && !isToggle(other) && box!.contains(other.face)) ? [bare(textOf(legend))] : [];
+}
+
+/** A list with no caption says what it is for in its first line: "Choose an action". */
+function promptOf(field: Field): string[] {
+  const control = field.native ?? field.face;
+  const first = isSelect(control) ? bare(control.options[0]?.text.replace(/^\W+|\W+$/g, '') ?? '') : '';
+  return /^(choose|select) \S/i.test(first) ? [first] : [];
 }
 
 function tooltips(field: Field): string[] {

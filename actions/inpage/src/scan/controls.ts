@@ -1,7 +1,7 @@
 // Which elements are fields. One widget is one field: its hidden original and its drawn face are grouped.
 import { attr, boxOf, classOf, documentIn, isFrame, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
 import { textOf } from '../text';
-import { tagsBefore } from '../widgets/tags';
+import { frameAround, tagsBefore } from '../widgets/tags';
 import type { Field, Kind, Zone } from './types';
 
 export const ENTRY = 'input:not([type=hidden],[type=submit],[type=button],[type=image],[type=reset]),select,textarea';
@@ -9,6 +9,7 @@ const DRAWN_CHOICE = /(^|[\s_-])(select|combo|combobox|dropdown|picker|cascader|
 const DRAWN_TOGGLE = /(^|[\s_-])(switch|checkbox)(button)?(\s|$)/;
 const ROLES: Record<string, Kind | undefined> = { checkbox: 'checkbox', switch: 'checkbox', radio: 'radio', combobox: 'choice' };
 
+export const entriesIn = (el?: Element): number => el?.querySelectorAll(ENTRY).length ?? 0;
 export const isToggle = (field: Field): boolean => field.kind === 'checkbox' || field.kind === 'radio';
 const isBox = (el: Element): boolean => isInput(el) && (el.type === 'checkbox' || el.type === 'radio');
 const shownEntries = (el: Element): Element[] => [...el.querySelectorAll(ENTRY)].filter((entry) => isShown(entry) && !isDecoy(entry));
@@ -57,6 +58,10 @@ export function editorBody(el: Element): HTMLElement | undefined {
   return body?.isContentEditable ? body : undefined;
 }
 
+/** A button that shows the chosen line of its own list. */
+const isListButton = (el: Element): boolean =>
+  el.localName === 'button' && (attr(el, 'aria-haspopup') === 'listbox' || (attr(el, 'type') === 'button' && !!el.parentElement?.matches(':has(>input[type=hidden]):has(>ul>li):not(:has(>button~button),form,td)')));
+
 const hasFrame = (el: Element | null): boolean => !!el && styleOf(el).borderBottomWidth !== '0px';
 
 /** A control made of plain elements, known by its role or by being a small framed box that invites a click. */
@@ -66,7 +71,7 @@ function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
   const byRole = ROLES[role] ?? (role === 'listbox' && el.hasAttribute('aria-haspopup') ? 'choice' : undefined);
   const name = classOf(el);
   const carried = (): boolean => [el.previousElementSibling, el.nextElementSibling, ...el.children].some((near) => near?.matches('input[type=hidden]'));
-  let kind = byRole;
+  let kind = byRole ?? (isListButton(el) ? 'choice' : undefined);
   if (!kind && /^(div|span|a|button|i)$/.test(el.localName) && !/^(menu|listbox|option|toolbar)/.test(role)) {
     if (DRAWN_TOGGLE.test(name)) kind = 'checkbox';
     else if (/^(div|span)$/.test(el.localName) && ((DRAWN_CHOICE.test(name) && !/item|option|menu|list|panel|content/i.test(name) && [el, el.firstElementChild].some(hasFrame) && !el.querySelector('a[href],button,[role=option]')) || (style.cursor === 'pointer' && hasFrame(el) && carried() && el.clientWidth > 80))) kind = 'choice';
@@ -76,7 +81,7 @@ function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
     const inner = [...el.querySelectorAll(ENTRY)];
     // A kit's box around a narrow search input is the field; around a proper input, that input is.
     const proper = inner.some((entry) => isSelect(entry) || (isShown(entry) && !isDecoy(entry) && boxOf(entry).width > 24));
-    return proper || boxOf(el).height > 90 || (!byRole && boxOf(el).width < 50) || el.querySelector('label') ? undefined : kind;
+    return proper || boxOf(el).height > 90 || (!byRole && el.localName !== 'button' && boxOf(el).width < 50) || el.querySelector('label') ? undefined : kind;
   }
   return byRole || (!el.closest('label') && !shownEntries(el).length && (!el.querySelector(ENTRY) || /switch/.test(name)) && boxOf(el).height < 50) ? kind : undefined;
 }
@@ -110,7 +115,7 @@ function controlAt(el: Element, style: CSSStyleDeclaration, hidden: Element | un
   if (native) {
     const box = boxOf(el);
     const usable = box.width > 2 && box.height > 2 && style.opacity !== '0' && !isParked(el, box) && !isDecoy(el);
-    if (usable && native === 'text' && !el.hasAttribute('readonly') && tagsBefore(el).length) return { ...newField('tags', el, zone), box: rect(el.parentElement!) };
+    if (usable && native === 'text' && !el.hasAttribute('readonly') && tagsBefore(el).length) return { ...newField('tags', el, zone), box: rect(frameAround(el)!) };
     return usable ? newField(native, el, zone) : undefined;
   }
   const kind = drawnKind(el, style);

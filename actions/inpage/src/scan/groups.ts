@@ -1,7 +1,7 @@
 // Radio buttons and check boxes that share one caption.
-import { attr, lineage, parentOf, stepsToCommon, styleOf, union } from '../dom';
+import { attr, boxOf, lineage, overlapY, parentOf, stepsToCommon, union } from '../dom';
 import type { Captions } from './captions';
-import { isToggle, newField } from './controls';
+import { entriesIn, isToggle, newField } from './controls';
 import { isField, isRun } from './neighbours';
 import { isHeading } from './sections';
 import { bare, hasWords, textOf } from '../text';
@@ -34,14 +34,16 @@ function collect(captions: Captions): Field[][] {
 /** The group's caption: before its first member, in the cell before, or above it. */
 function leadIn(captions: Captions, group: Field, first: Field): Run | undefined {
   const left = captions.near.left(first.caption && first.caption.box.left < first.box.left ? first.caption : first);
-  // Outside a table, what stands far to the left is another column of the page.
-  if (captions.isFree(left) && (group.box.left - left.box.right < FAR || left.el.closest('tr')?.contains(first.face) || stepsToCommon(group.face, left.el) <= 1)) return left;
+  // What stands far to the left is another column of the page, unless the two have a row to themselves.
+  const sharesRow = (run: Run): boolean => !!run.el.closest('tr')?.contains(first.face) || entriesIn(lineage(group.face)[stepsToCommon(group.face, run.el)]) === entriesIn(group.face);
+  if (captions.isFree(left) && (group.box.left - left.box.right < FAR || sharesRow(left))) return left;
   const cell = captions.previousCell(first, group.face);
   const above = captions.near.above(group);
   if (cell || group.members!.length === 1) return cell;
-  if (captions.isFree(above) && (!isHeading(above) || above.el.localName === 'legend')) return above;
-  // A list that scrolls has no neighbours outside itself.
-  return /auto|scroll/.test(styleOf(group.face).overflowY) ? captions.preceding(group) : undefined;
+  if (captions.isFree(above) && !above.button?.matches('a,button') && (!isHeading(above) || above.el.localName === 'legend')) return above;
+  // The caption of a tall list is not level with its first line, and a list that scrolls has no neighbours outside itself.
+  const before = captions.preceding(group);
+  return before && before.box.right <= group.box.left + 4 && overlapY(before.box, boxOf(group.face)) > 0 ? before : undefined;
 }
 
 export function groupToggles(captions: Captions): Field[] {

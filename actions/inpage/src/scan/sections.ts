@@ -13,7 +13,8 @@ function looksLikeTitle(el: Element): boolean {
     const cell = cells[0];
     return cells.length === 1 && !!cell && (cell.localName === 'th' || TITLE.test(classOf(cell) + classOf(el)) || isBold(cell) || cell.colSpan > 1);
   }
-  return !/^(label|td|th|span)$/.test(el.localName) && (TITLE.test(classOf(el)) || isBold(el));
+  const onlyHeading = el.localName === 'li' && el.querySelector('h1,h2,h3,h4,h5,h6')?.textContent.trim() === el.textContent.trim();
+  return !/^(label|td|th|span)$/.test(el.localName) && (TITLE.test(classOf(el)) || isBold(el) || onlyHeading);
 }
 
 function isBold(el: Element): boolean {

@@ -59,7 +59,9 @@ export interface Option {
 
 export function isChecked(field: Field): boolean {
   const control = field.native ?? field.face;
-  if (control.hasAttribute('aria-checked') || field.face.hasAttribute('aria-checked')) return attr(field.face, 'aria-checked') === 'true' || attr(control, 'aria-checked') === 'true';
+  // A real box is what gets posted, and pages forget to keep its ARIA state in step.
+  const marked = [field.face, control].filter((el) => el.hasAttribute('aria-checked') && !el.matches('input[type=checkbox],input[type=radio]'));
+  if (marked.length) return marked.some((el) => attr(el, 'aria-checked') === 'true');
   return isInput(control) ? control.checked : ON.test(classOf(control));
 }
 
@@ -158,7 +160,7 @@ export function stateOf(field: Field): FieldState {
     keys: hearsKeys(editorBody(face) ?? face),
     type: isInput(face) ? face.type : '',
     maxLength: Math.max(0, (face as HTMLInputElement).maxLength ?? 0),
-    numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric/.test(attr(face, 'inputmode')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
+    numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric|currency/.test(attr(face, 'inputmode') + attr(face, 'type')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
     dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')} ${attr(face, 'onfocus')}`.replace(/update|validat|candidat/gi, '')),
     format,
     nativePicker: picker ? idOf(picker) : 0,

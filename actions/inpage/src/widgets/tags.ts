@@ -1,19 +1,28 @@
 // Text boxes that turn each entry into a tag before the caret.
-import { attr, classOf, isShown, styleOf } from '../dom';
+import { attr, classOf, isShown, lineage, precedes, styleOf } from '../dom';
 import { hasWords, textOf } from '../text';
 
 const TAG = /(^|[\s_-])(tag|token|chip|item|choice|badge)(\s|$)/i;
 const isFramed = (el: Element): boolean => styleOf(el).borderBottomWidth !== '0px';
 
-/** The tags that share one frame with a box which has none of its own. */
+/** The frame that is drawn around a box which has none of its own. */
+export function frameAround(box: Element): Element | undefined {
+  const frame = isFramed(box) ? undefined : lineage(box).slice(1, 4).find(isFramed);
+  return frame && !frame.matches('td,th,form,fieldset') && frame.textContent.length < 5000 && frame.querySelectorAll('input:not([type=hidden]),select,textarea').length === 1 ? frame : undefined;
+}
+
 export function tagsBefore(box: Element): Element[] {
-  const frame = box.parentElement;
-  if (!box.previousElementSibling || !frame || frame.matches('td,th,form,fieldset') || isFramed(box) || !isFramed(frame)) return [];
-  return [...frame.children].filter((el) => el !== box && (el.hasAttribute('data-value') || TAG.test(classOf(el))) && isShown(el) && hasWords(textOf(el)));
+  const isTag = (el: Element): boolean => precedes(el, box) && !el.contains(box) && isShown(el) && hasWords(textOf(el)) &&
+    (el.hasAttribute('data-value') || ((el.localName === 'li' || TAG.test(classOf(el))) && !!removerOf(el)));
+  const tags = [...(frameAround(box)?.querySelectorAll('li,div,span') ?? [])].filter(isTag);
+  return tags.filter((tag) => !tags.some((outer) => outer !== tag && outer.contains(tag)));
 }
 
 export const tagText = (tag: Element): string => textOf(tag).replace(/^[×✕]\s*|\s*[×✕]$/g, '');
 
-/** What takes a tag away. */
-export const removerOf = (tag: Element): Element | undefined =>
-  [...tag.querySelectorAll('*')].find((el) => isShown(el) && (/remove|close|delete/i.test(`${classOf(el)} ${attr(el, 'title')} ${attr(el, 'aria-label')} ${attr(el, 'data-role')}`) || /^[×✕]$/.test(textOf(el))));
+/** What takes a tag away: it says so, or is the bare icon at the tag's end. */
+export function removerOf(tag: Element): Element | undefined {
+  const parts = [...tag.querySelectorAll('*')].filter(isShown);
+  const says = (el: Element): boolean => /remove|close|delete/i.test(['class', 'title', 'aria-label', 'data-role'].map((name) => attr(el, name)).join()) || /^[×✕]$/.test(textOf(el));
+  return parts.find(says) ?? parts.slice(-1).find((el) => !el.textContent && styleOf(el).cursor === 'pointer' && styleOf(tag).cursor !== 'pointer');
+}
