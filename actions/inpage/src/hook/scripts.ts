@@ -22,7 +22,7 @@ export function watchScripts(): void {
   };
   Document.prototype.createElement = function (this: Document, ...args: [string]) {
     const el = create.apply(this, args);
-    if (el.localName === 'script') watch(el);
+    if (el instanceof HTMLScriptElement) watch(el);
     return el;
   } as typeof create;
 }
