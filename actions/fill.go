@@ -35,6 +35,7 @@ const (
 	AnyValue ValueType = iota
 	NumberValue
 	DateValue
+	TextValue // typed as it is
 )
 
 // Do implements Action.

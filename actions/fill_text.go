@@ -81,7 +81,7 @@ func (f *filling) spell(ctx context.Context) (string, error) {
 		return f.wanted, nil
 	case f.field.Type == "datetime-local":
 		return strings.Replace(f.wanted, " ", "T", 1), nil
-	case f.valueType == restoring || slices.Contains(nativeTypes, f.field.Type) || !isDate && !value.IsNumber(f.wanted):
+	case f.valueType == restoring || f.valueType == TextValue || slices.Contains(nativeTypes, f.field.Type) || !isDate && !value.IsNumber(f.wanted):
 		return f.wanted, nil
 	}
 	site, err := f.tab.Spelling(ctx)

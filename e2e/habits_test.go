@@ -175,7 +175,7 @@ func TestHabitsOfOfficeSystems(t *testing.T) {
 	})
 }
 
-func TestAMisreadNumberStopsTheNextCommit(t *testing.T) {
+func TestSeparatorsInFlows(t *testing.T) {
 	t.Parallel()
 	p, folder := newPages(t), t.TempDir()
 	page := p.add(`Debit <input id=d> <button onclick="fetch('/submit', {method: 'POST'}).then(() => { d.value = '105,00'; m.textContent = 'Stored' })">Save</button>
@@ -184,9 +184,11 @@ func TestAMisreadNumberStopsTheNextCommit(t *testing.T) {
 	write(t, folder, "site.yaml", "url: "+p.url)
 	write(t, folder, "one.yaml", steps+"]")
 	write(t, folder, "two.yaml", steps+", commit: Post, expect: Stored]")
+	write(t, folder, "text.yaml", "read_only: true\nsteps: [navigate: "+p.add(`Total: <b>1.000,50</b> <p>Model <input>`)+", {fill: {Model: 2.5}, as_text: true}, read: {model: {field: Model, type: string}}]")
 	s := newSetup(t, "--config", folder).serve(t)
+	require.Equal(t, object{"model": "2.5"}, s.ok("run_flow", object{"flow": "text"}).Output)
 	require.Equal(t, "partial", s.call("run_flow", object{"flow": "two", "request_id": "2"}).Status)
-	require.Len(t, p.posts(), 1)
+	require.Len(t, p.posts(), 1, "a number that one commit has misread stops the next")
 	require.Contains(t, s.ok("run_flow", object{"flow": "one", "request_id": "1"}).Text, `Debit is now "105,00"`)
 }
 

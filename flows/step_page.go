@@ -178,7 +178,8 @@ func parseFill(p *parser, own config.Node, options config.Keys) action {
 	for _, pair := range own.Pairs() {
 		fields = append(fields, field{p.template(pair.Key), p.template(pair.Value)})
 	}
-	at := p.place(options)
+	at, asText := p.place(options), false
+	options["as_text"] = config.Into(&asText, config.Node.Bool)
 	return p.pageStep(options, func(e *evaluator) actions.Action {
 		var form actions.FillForm
 		for _, field := range fields {
@@ -187,7 +188,9 @@ func parseFill(p *parser, own config.Node, options config.Keys) action {
 				continue // an optional input that was left out
 			}
 			fill := actions.Fill{Label: e.text(field.caption), Value: actions.Scalar(text(given)), Row: e.row(at), Within: e.text(at.within)}
-			if _, isNumber := numberOf(given); isNumber {
+			if asText {
+				fill.Type = actions.TextValue
+			} else if _, isNumber := numberOf(given); isNumber {
 				fill.Type = actions.NumberValue
 			} else if _, isDate := given.(Date); isDate {
 				fill.Type = actions.DateValue

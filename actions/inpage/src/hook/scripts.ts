@@ -24,5 +24,5 @@ export function watchScripts(): void {
     const el = create.apply(this, args);
     if (el instanceof HTMLScriptElement) watch(el);
     return el;
-  } as typeof create;
+  };
 }
