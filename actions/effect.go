@@ -83,7 +83,7 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 		return err
 	}
 	effect.Messages, effect.tripped = append(effect.Messages, fresh.messages...), fresh.tripped
-	effect.stirred = effect.loaded || fresh.moved || len(fresh.changed) > 0
+	effect.stirred = effect.loaded || fresh.moved || len(fresh.changed)+len(fresh.prose) > 0
 	effect.Overwritten, effect.Blanked = t.filled.check(t.view, effect.clicked && t.Sent())
 	if effect.Blanked {
 		effect.Lost, effect.Overwritten = effect.Overwritten, nil
@@ -150,12 +150,13 @@ func (e *Effect) Text() string {
 	if e.Page != nil {
 		out.add("%s", e.Page.text(e.Messages))
 	}
-	if len(out) == 0 && e.posted {
+	switch {
+	case len(out) > 0:
+		return out.String()
+	case e.posted:
 		return "Done. The ERP was sent a request and may have stored it, and the page looks as before."
-	} else if len(out) == 0 {
-		return "Done. Nothing on the page changed."
 	}
-	return out.String()
+	return "Done. Nothing on the page changed."
 }
 
 // Text says the value with its caption.

@@ -235,3 +235,18 @@ output:
 		assert.Equal(t, slices.Repeat([]bool{caller == all}, 4), []bool{guessed, filtered, pictured, previewed})
 	}
 }
+
+func TestAHiddenValueShowsNeitherAsALinkNorAsATag(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	policy := write(t, t.TempDir(), "policy.yaml", "roles: {temp: {like: clerk, hide: [Vendor, Copy to]}}")
+	s := connect(t, newSetup(t, "--url", p.url, "--policy", policy).command("serve", "--role", "temp"))
+	p.html["/"] = `<table><tr><th>Vendor:<td><a href=/v>Northwind</a><tr><th>Name:<td><input value=Washer></table>
+		<div style="display: flex">Copy to: <div style="border: 1px solid"><span data-value=7 style="cursor: pointer">Southgate</span><input style="border: 0"></div></div>`
+	page := s.open("/")
+	require.Contains(t, page.Text, "Washer")
+	for _, hidden := range []string{"Northwind", "Southgate"} {
+		require.NotContains(t, page.JSON, hidden)
+		s.fails("timeout", "wait_for", object{"text": hidden, "timeout": "100ms"})
+	}
+}
