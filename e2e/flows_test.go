@@ -160,7 +160,7 @@ func TestALongRunAnswersRunning(t *testing.T) {
 	fault, _, letGo := gate(t)
 	d.proxy.Once(demoSave, fault)
 	run := s.ok("create_sales_order", order("Acme", "L-1", "MAT-0002 1"))
-	require.Equal(t, "running", run.Status)
+	require.Equal(t, []string{"running", "commit 保存"}, []string{run.Status, run.Step})
 	letGo()
 	require.Equal(t, "succeeded", s.ok("get_run", object{"run_id": run.RunID}).Status)
 	require.Len(t, d.Books().Sales, 1)

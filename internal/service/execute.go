@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -19,12 +20,22 @@ type activeRun struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 	ended  *store.Run // set when done closes
+	step   atomic.Value
 }
+
+const beforeSteps = "waiting for its turn: for a context, a place among the writes, or a tab or run that is filling a form with the same login"
 
 // start runs a claimed flow apart from the call, which may not stay until its end. Its caller holds a share of the service's work.
 func (s *Service) start(caller Caller, claimed *store.Run, flow siteFlow, input flows.Values, request RunRequest) *activeRun {
 	ctx, cancel := context.WithCancel(s.life)
 	active, run := &activeRun{cancel: cancel, done: make(chan struct{})}, new(*claimed)
+	active.step.Store(beforeSteps)
+	progress := caller.OnProgress
+	caller.OnProgress = func(title string) {
+		if active.step.Store(title); progress != nil {
+			progress(title)
+		}
+	}
 	s.running.Store(run.ID, active)
 	flow.site.users.Add(1)
 	s.work.Go(func() {
@@ -92,9 +103,8 @@ func (s *Service) execute(ctx context.Context, caller Caller, book *journal, flo
 	request.Approved = approvalOf(run).granted()
 	request.OnStep = func(title string) {
 		s.log.Debug("step", zap.String("run", run.ID), zap.String("step", title))
-		if steps.add(title); caller.OnProgress != nil {
-			caller.OnProgress(title)
-		}
+		steps.add(title)
+		caller.OnProgress(title)
 	}
 	if asked.Trace || flow.site.Trace {
 		request.OnPicture = steps.picture

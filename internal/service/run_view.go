@@ -56,6 +56,9 @@ func viewOf(run *store.Run) *Run {
 // viewFor is viewOf, less what the caller's role may not see.
 func (s *Service) viewFor(caller Caller, run *store.Run) *Run {
 	view, withheld := viewOf(run), caller.Role.View
+	if active, ours := s.running.Load(run.ID); ours && view.Status == flows.Running {
+		view.Step, _ = active.(*activeRun).step.Load().(string)
+	}
 	if withheld.Whole() {
 		_ = json.Unmarshal([]byte(run.Trail), &view.Trail) // empty for one that took no step
 		return view
