@@ -317,9 +317,9 @@ function hiddenOriginal(face: Element): Element | undefined {
   return original?.matches('input:not([type=hidden])') && !original.checkVisibility() ? original : undefined;
 }
 
-/** A legend also names the one field of its box, not counting boxes to tick. */
+/** A legend also names the one field of its box, not counting boxes to tick, unless that has a caption of its own. */
 function legendOf(field: Field, fields: Field[]): string[] {
-  const box = isToggle(field) ? null : field.face.closest('fieldset');
+  const box = isToggle(field) || (field.caption && !field.caption.button) ? null : field.face.closest('fieldset');
   const legend = box && entriesIn(box) < 12 ? box.querySelector(':scope>legend') : null;
   return legend && !fields.some((other) => other !== field && !isToggle(other) && box!.contains(other.face)) ? [bare(textOf(legend))] : [];
 }
