@@ -42,7 +42,7 @@ func TestHabitsOfForms(t *testing.T) {
 	t.Parallel()
 	p := newPages(t)
 	s := p.serve(t)
-	run := func(name string, test func(t *testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
+	run := s.subtests(t)
 
 	run("modules that load after a large redraw", func(*testing.T) {
 		p.mux.HandleFunc("/module.js", func(w http.ResponseWriter, _ *http.Request) {
@@ -95,7 +95,7 @@ func TestHabitsOfOfficeSystems(t *testing.T) {
 	t.Parallel()
 	p := newPages(t)
 	s := p.serve(t)
-	run := func(name string, test func(t *testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
+	run := s.subtests(t)
 
 	run("a box of tags", func(t *testing.T) {
 		page := p.add(form(`<div style="display: flex">Copy to: <div style="border: 1px solid; width: 400px"><input id=f style="border: 0; width: 60px"

@@ -201,6 +201,11 @@ func (s *server) shakeHands() *server {
 	return s
 }
 
+// subtests returns a t.Run whose subtests take the failures of the server's calls.
+func (s *server) subtests(t *testing.T) func(name string, test func(*testing.T)) {
+	return func(name string, test func(*testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
+}
+
 func (s *server) tools() (names []string) {
 	listed, err := s.client.ListTools(s.t.Context(), mcp.ListToolsRequest{})
 	require.NoError(s.t, err)

@@ -129,7 +129,7 @@ func TestEffects(t *testing.T) {
 	p := newPages(t)
 	setup := newSetup(t, "--url", p.url)
 	s := setup.serve(t)
-	run := func(name string, test func(t *testing.T)) { t.Run(name, func(t *testing.T) { s.t = t; test(t) }) }
+	run := s.subtests(t)
 
 	run("a later fill undoes an earlier one", func(t *testing.T) {
 		s.open(p.add(`Price <input id=a> Part <input onchange="a.value = '11.00'">`))

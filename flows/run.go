@@ -123,14 +123,17 @@ func (f *Flow) attempts(ctx context.Context, input Values, request Request, note
 	for first, recovered := true, false; err == nil; first = false {
 		r = newRun(f, input, request)
 		r.tab, r.survey = tab, notes
-		// Before a commit, starting over is harmless.
-		if err = r.attempt(ctx, first); errors.Is(err, errLookAlone) && ctx.Err() != nil {
-			return r, ctx.Err()
-		} else if !errors.Is(err, errLookAlone) {
-			if len(r.progress.Commits) > 0 || recovered || !fault.Is(err, fault.LoggedOut) && (tab.Alive() || !fault.Is(err, fault.Unavailable)) {
-				break
+		err = r.attempt(ctx, first)
+		lost := fault.Is(err, fault.LoggedOut) || fault.Is(err, fault.Unavailable) && !tab.Alive()
+		switch {
+		case errors.Is(err, errLookAlone):
+			if ctx.Err() != nil {
+				return r, ctx.Err()
 			}
+		case lost && !recovered && len(r.progress.Commits) == 0: // before a commit, starting over is harmless
 			recovered = true
+		default:
+			return r, err
 		}
 		tab, err = request.Desk.Recover(ctx, err)
 	}

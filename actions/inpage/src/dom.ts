@@ -26,6 +26,7 @@ export const isSelect = (el: Element): el is HTMLSelectElement => el.localName =
 export const isFrame = (el: Element): el is HTMLIFrameElement => el.localName === 'iframe' || el.localName === 'frame';
 export const attr = (el: Element, name: string): string => el.getAttribute(name) ?? '';
 export const classOf = (el: Element): string => attr(el, 'class');
+export const hasFrame = (el: Element | null): boolean => !!el && styleOf(el).borderBottomWidth !== '0px';
 export const isFloating = (el: Element): boolean => /^(absolute|fixed)$/.test(styleOf(el).position);
 
 /** The parent as it is drawn: through slots and out of shadow roots. */

@@ -1,6 +1,6 @@
 // Toasts and validation messages vanish in seconds, so they are noted the moment they appear.
 import { attr, boxOf, classOf, isElement, isFloating, lineage, styleOf } from './dom';
-import { textOf } from './text';
+import { textBesideCross } from './text';
 
 const MESSAGE = /toast|messag|msg|alert|notif|notice|snack|flash|error|warn|invalid|success|feedback|validat|status-?bar|info-?bar/i;
 export const LOADING = /^(\W*(loading|processing|please wait|searching|saving|working|one moment)\b.{0,30}|.{0,8}(加载中|处理中|提交中|保存中|查询中|请稍[候后等]|正在).{0,20})$/i;
@@ -39,7 +39,7 @@ function consider(el: Element, fresh: boolean): void {
   if (el.querySelector('input:not([type=hidden],[type=button]),select,textarea,iframe')) return;
   const named = isMessage(el) || (!!el.firstElementChild && isMessage(el.firstElementChild));
   if (!named && (!fresh || el.querySelector('li,dd,tr,[role=option]') || el.closest('li,dd,[role=listbox]'))) return;
-  const text = textOf(el).replace(/^[×✕]\s*|\s*[×✕]$/g, '');
+  const text = textBesideCross(el);
   if (text.length > LONGEST || !/\p{L}/u.test(text) || LOADING.test(text) || flashes.some((flash) => flash.text.includes(text))) return;
   if (isFloating(el) && boxOf(el).right < -1000) return; // kits measure text out there
   flashes.push({ el, text, marked: named || isFloating(el) });

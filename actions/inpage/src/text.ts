@@ -55,6 +55,9 @@ export function textOf(el: Element): string {
   return tidy(el.firstElementChild || el.shadowRoot ? drawnText(el) : el.textContent);
 }
 
+/** The text of a tag or a toast, without the cross that closes it. */
+export const textBesideCross = (el: Element): string => textOf(el).replace(/^[×✕]\s*|\s*[×✕]$/g, '');
+
 function drawnText(el: Element): string {
   let text = '';
   for (const node of childrenOf(el)) {

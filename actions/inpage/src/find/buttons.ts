@@ -9,7 +9,7 @@ import type { Sight } from '../scan/types';
 import { fit, hasWords, keyOf, nearest, textOf, tidy } from '../text';
 import { columnMatches, gridFor } from './fields';
 import { isInMenu } from './menus';
-import { narrow, placeOf, Problem, quote, type Match, type Query } from './query';
+import { narrow, nthOf, placeOf, Problem, quote, type Match, type Query } from './query';
 import { columnsNamed, rowOf } from './rows';
 
 // A button's own text beats its tooltip, which beats the caption of a box, which beats text that may just be a title.
@@ -135,7 +135,7 @@ export async function findButton(query: Query): Promise<Match> {
       return boxes.length === 1 ? { el: boxes[0]!.face, rank: BOX } : [];
     }));
   }
-  const nth = Number(/^#(\d+)$/.exec(query.within ?? '')?.[1]);
+  const nth = nthOf(query);
   matches = narrow(page, matches, nth ? { label: query.label } : query);
   // The menu beside a form is for navigate.
   const isMenuItem = (el: Element): boolean => !!el.closest('[role=tree]') || (el.matches(LEADS_AWAY) && isInMenu(el));

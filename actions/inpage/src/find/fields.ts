@@ -7,7 +7,7 @@ import { ENTRY, isToggle } from '../scan/controls';
 import { Page } from '../scan/page';
 import type { Field } from '../scan/types';
 import { fit, keyOf, nearest, textOf } from '../text';
-import { narrow, placeOf, Problem, quote, type Match, type Query } from './query';
+import { narrow, nthOf, placeOf, Problem, quote, type Match, type Query } from './query';
 import { columnsNamed, rowOf } from './rows';
 
 export interface FieldMatch extends Match {
@@ -151,9 +151,9 @@ export async function findField(query: Query): Promise<FieldMatch> {
   let page = new Page();
   let matches = matchesOn(page, query);
   if (!matches.length || !matches.every(({ el }) => el.checkVisibility())) matches = matchesOn((page = new Page(true)), query);
-  const nth = /^#(\d+)$/.exec(query.within ?? '');
   const namesakes = matches.filter(({ field }) => field.kind !== 'shown' && !field.cell && fit(field.label, keyOf(query.label)) === 0 && !page.layers.isVeiled(field.face));
-  if (nth && namesakes[Number(nth[1]) - 1]) return namesakes[Number(nth[1]) - 1]!;
+  const nth = namesakes[nthOf(query) - 1];
+  if (nth) return nth;
   // A group and its only captioned member may share a name.
   const left = best(narrow(page, matches, query), ({ field }) => (field.members ? 0 : matches.some((other) => other.field.members?.includes(field)) ? 1 : 0));
   const [first] = left;

@@ -34,6 +34,9 @@ export class Problem extends Error {
 
 export const quote = (text: string): string => JSON.stringify(text);
 
+/** The number of a `within` such as "#2", which counts namesakes from 1. For a title it is 0. */
+export const nthOf = ({ within }: Query): number => Number(/^#(\d+)$/.exec(within ?? '')?.[1] ?? 0);
+
 /** Something that a caption may mean. Lower ranks are better matches. */
 export interface Match {
   el: Element;

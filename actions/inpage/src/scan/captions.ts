@@ -7,7 +7,6 @@ import { groupToggles } from './groups';
 import { elementOfThing, isField, isRun, Neighbours } from './neighbours';
 import { isHeading } from './sections';
 import { shownValues } from './shown';
-import { frameAround } from '../widgets/tags';
 import type { Field, Run, Sight } from './types';
 
 /** Longer text is prose. */
@@ -30,7 +29,7 @@ export class Captions {
   assign(): Field[] {
     const { fields } = this.sight;
     const open = (toggles: boolean): Field[] => fields.filter((field) => !field.label && isToggle(field) === toggles);
-    for (const frame of fields.flatMap((field) => (field.kind === 'tags' && frameAround(field.face)) || [])) {
+    for (const frame of fields.flatMap((field) => field.frame ?? [])) {
       for (const run of this.sight.runs) if (frame.contains(run.el)) run.role = 'value';
     }
     this.filters();

@@ -1,7 +1,7 @@
 // Which elements are fields. One widget is one field: its hidden original and its drawn face are grouped.
-import { attr, boxOf, classOf, documentIn, isFrame, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
+import { attr, boxOf, classOf, documentIn, hasFrame, isFrame, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
 import { textOf } from '../text';
-import { frameAround, tagsBefore } from '../widgets/tags';
+import { frameAround, tagsIn } from '../widgets/tags';
 import type { Field, Kind, Zone } from './types';
 
 export const ENTRY = 'input:not([type=hidden],[type=submit],[type=button],[type=image],[type=reset]),select,textarea';
@@ -62,8 +62,6 @@ export function editorBody(el: Element): HTMLElement | undefined {
 const isListButton = (el: Element): boolean =>
   el.localName === 'button' && (attr(el, 'aria-haspopup') === 'listbox' || (attr(el, 'type') === 'button' && !!el.parentElement?.matches(':has(>input[type=hidden]):has(>ul>li):not(:has(>button~button),form,td)')));
 
-const hasFrame = (el: Element | null): boolean => !!el && styleOf(el).borderBottomWidth !== '0px';
-
 /** A control made of plain elements, known by its role or by being a small framed box that invites a click. */
 function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
   if (((el as HTMLElement).isContentEditable && el.hasAttribute('contenteditable') && el.localName !== 'body') || editorBody(el)) return 'richtext';
@@ -115,7 +113,8 @@ function controlAt(el: Element, style: CSSStyleDeclaration, hidden: Element | un
   if (native) {
     const box = boxOf(el);
     const usable = box.width > 2 && box.height > 2 && style.opacity !== '0' && !isParked(el, box) && !isDecoy(el);
-    if (usable && native === 'text' && !el.hasAttribute('readonly') && tagsBefore(el).length) return { ...newField('tags', el, zone), box: rect(frameAround(el)!) };
+    const frame = usable && native === 'text' && !el.hasAttribute('readonly') ? frameAround(el) : undefined;
+    if (frame && tagsIn(frame, el).length) return { ...newField('tags', el, zone), frame, box: rect(frame) };
     return usable ? newField(native, el, zone) : undefined;
   }
   const kind = drawnKind(el, style);

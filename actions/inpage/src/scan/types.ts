@@ -41,6 +41,8 @@ export interface Field {
   /** The hidden native control behind a drawn face. */
   native?: Element;
   members?: Field[];
+  /** What is drawn around a box of tags, and holds them. */
+  frame?: Element;
   box: Box;
   zone: Zone;
   label: string;

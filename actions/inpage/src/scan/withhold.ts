@@ -5,7 +5,6 @@ import type { Grid, Row } from '../grid/types';
 import { rules } from '../rules';
 import { fit, keyOf, valueKey } from '../text';
 import { valueOf } from '../widgets/state';
-import { frameAround } from '../widgets/tags';
 import type { Field, Sight } from './types';
 
 const withheld = new WeakSet<Element>();
@@ -59,7 +58,7 @@ export function withhold(sight: Sight): void {
   for (const grid of sight.grids) withholdGrid(grid, owners.length > 0);
   const gone = sight.fields.filter((field) => isHidden(namesOf(field)) || (owners.length > 0 && (field.kind === 'shown' || !owners.includes(field))));
   const parts = new Set(gone.flatMap((field) => [field, ...(field.members ?? [])]));
-  for (const field of parts) withheld.add((field.kind === 'tags' && frameAround(field.face)) || field.face);
+  for (const field of parts) withheld.add(field.frame ?? field.face);
   sight.buttons = sight.buttons.filter((button) => !isUnder(button)); // a value may be a link
   sight.fields = sight.fields.filter((field) => !parts.has(field));
   // Prose that names a hidden caption, as in "Cost: 12.50 each", holds its value.

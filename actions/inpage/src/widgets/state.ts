@@ -5,8 +5,8 @@ import { idOf } from '../handles';
 import { hearsKeys } from '../hooked';
 import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
 import type { Field, Kind } from '../scan/types';
-import { textOf, tidy } from '../text';
-import { removerOf, tagsBefore, tagText } from './tags';
+import { textBesideCross, textOf, tidy } from '../text';
+import { removerOf, tagsIn } from './tags';
 
 const ID_NAME = /(^|[_.$\]a-z])(Id|ID)$|(^|[_.$])id$/;
 export const MASKED = '••••••';
@@ -98,7 +98,7 @@ export function valueOf(field: Field, reveal = false): string {
     case 'richtext':
       return (editorBody(control) ?? (control as HTMLElement)).innerText.replace(/\u00a0/g, ' ').replace(/[\u200b\ufeff]/g, '').replace(/\n{2,}/g, '\n').trim();
     case 'tags':
-      return tagsBefore(control).map(tagText).join('\n');
+      return tagsIn(field.frame!, control).map(textBesideCross).join('\n');
     case 'choice':
       return drawnValue(field);
     case 'shown':
@@ -123,9 +123,9 @@ export function optionsOf(field: Field): Option[] | undefined {
     }));
   }
   if (field.kind === 'tags') {
-    return tagsBefore(control).map((tag) => {
+    return tagsIn(field.frame!, control).map((tag) => {
       const remover = removerOf(tag);
-      return { id: remover ? idOf(remover) : 0, text: tagText(tag), code: attr(tag, 'data-value'), chosen: true, disabled: false };
+      return { id: remover ? idOf(remover) : 0, text: textBesideCross(tag), code: attr(tag, 'data-value'), chosen: true, disabled: false };
     });
   }
   return field.members?.map((member) => ({ id: idOf(member.face), text: member.label, chosen: isChecked(member), disabled: isDisabled(member.native ?? member.face) }));

@@ -1,24 +1,22 @@
 // Text boxes that turn each entry into a tag before the caret.
-import { attr, classOf, isShown, lineage, precedes, styleOf } from '../dom';
+import { attr, classOf, hasFrame, isShown, lineage, precedes, styleOf } from '../dom';
 import { hasWords, textOf } from '../text';
 
 const TAG = /(^|[\s_-])(tag|token|chip|item|choice|badge)(\s|$)/i;
-const isFramed = (el: Element): boolean => styleOf(el).borderBottomWidth !== '0px';
 
 /** The frame that is drawn around a box which has none of its own. */
 export function frameAround(box: Element): Element | undefined {
-  const frame = isFramed(box) ? undefined : lineage(box).slice(1, 4).find(isFramed);
+  const frame = hasFrame(box) ? undefined : lineage(box).slice(1, 4).find(hasFrame);
   return frame && !frame.matches('td,th,form,fieldset') && frame.textContent.length < 5000 && frame.querySelectorAll('input:not([type=hidden]),select,textarea').length === 1 ? frame : undefined;
 }
 
-export function tagsBefore(box: Element): Element[] {
+/** The tags that stand before a box in its frame. */
+export function tagsIn(frame: Element, box: Element): Element[] {
   const isTag = (el: Element): boolean => precedes(el, box) && !el.contains(box) && isShown(el) && hasWords(textOf(el)) &&
     (el.hasAttribute('data-value') || ((el.localName === 'li' || TAG.test(classOf(el))) && !!removerOf(el)));
-  const tags = [...(frameAround(box)?.querySelectorAll('li,div,span') ?? [])].filter(isTag);
+  const tags = [...frame.querySelectorAll('li,div,span')].filter(isTag);
   return tags.filter((tag) => !tags.some((outer) => outer !== tag && outer.contains(tag)));
 }
-
-export const tagText = (tag: Element): string => textOf(tag).replace(/^[×✕]\s*|\s*[×✕]$/g, '');
 
 /** What takes a tag away: it says so, or is the bare icon at the tag's end. */
 export function removerOf(tag: Element): Element | undefined {
