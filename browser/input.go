@@ -30,9 +30,16 @@ func (p *Page) dispatch(ctx context.Context, events func(*session) []*request) e
 
 // Click presses and releases the left button at a point of the window, once or twice.
 func (p *Page) Click(ctx context.Context, at Point, count int) error {
+	return p.clicks(ctx, at, 1, int64(count))
+}
+
+// ClickAgain makes the click before it a double one.
+func (p *Page) ClickAgain(ctx context.Context, at Point) error { return p.clicks(ctx, at, 2, 2) }
+
+func (p *Page) clicks(ctx context.Context, at Point, first, last int64) error {
 	return p.dispatch(ctx, func(s *session) (sent []*request) {
-		for n := range int64(count) {
-			event := input.DispatchMouseEventParams{X: at.X, Y: at.Y, Button: input.MouseButtonLeft, ClickCount: n + 1}
+		for n := first; n <= last; n++ {
+			event := input.DispatchMouseEventParams{X: at.X, Y: at.Y, Button: input.MouseButtonLeft, ClickCount: n}
 			event.Type, event.Buttons = input.DispatchMouseEventTypeMousePressed, 1
 			sent = append(sent, send(s, input.DispatchMouseEvent, event))
 			event.Type, event.Buttons = input.DispatchMouseEventTypeMouseReleased, 0

@@ -143,6 +143,25 @@ func TestRecordingOnTheDemoERP(t *testing.T) {
 	require.Equal(t, "902.00", d.ordersOf("R-2")[0].Total)
 }
 
+func TestTouchesThatHaveQueuedUp(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	setup := newSetup(t, "--url", p.url)
+	node := setup.share(t)
+	token := setup.token(t, "ann", "clerk")
+	s := node.with(token)
+	tab := s.open(p.add(`<body style="margin: 0">
+		<input style="height: 40px" onfocus="setTimeout(() => qty.focus(), 29)" onclick="clicks.value += event.detail">
+		<p>Qty <input id=qty onblur="setTimeout(() => price.focus(), 29)"><p>Clicks <input id=clicks><p>Price <input id=price>`)).Tab
+	hand := person{daemon: &daemon{t: t}, url: node.url, tab: tab, token: token}
+	at := object{"x": 20, "y": 20}
+	for _, touch := range []object{{"at": at}, {"text": "12"}, {"key": "Tab"}, {"text": "34"}, {"at": at, "double": true}} {
+		hand.touch(touch)
+	}
+	page := s.ok("read_page", object{"tab": tab}).Text
+	require.Regexp(t, `Qty\W+12\W+Clicks\W+12\W+Price\W+34\b`, page)
+}
+
 func TestALoginByHand(t *testing.T) {
 	t.Parallel()
 	d := newDemo(t, demoerp.Options{}, "")

@@ -18,7 +18,7 @@ import { newField, widgetOf } from './scan/controls';
 import { Page } from './scan/page';
 import type { Field } from './scan/types';
 import { snapshot, type SnapshotRequest } from './snapshot';
-import { nextChange, settle } from './wait';
+import { nextChange, reflexes, settle } from './wait';
 import { clickBeside, disarmNextKey, editorOver, enter, focus, leave, openerOf, rearmKeys, returnToLeft, selectOptions, setNative } from './widgets/edit';
 import { offerIn, type Offer } from './widgets/offer';
 import { forgetPopups, popupsOf, scrollList } from './widgets/popup';
@@ -78,7 +78,7 @@ export async function answer(work: () => unknown): Promise<object> {
 }
 
 export const api = {
-  settle, why, boxes, guardedOnPage, finishRecording, nextChange, snapshot, describe, visibleText, areaOf, mark, samples, readTable, leave, disarmNextKey, rearmKeys, returnToLeft,
+  settle, reflexes, why, boxes, guardedOnPage, finishRecording, nextChange, snapshot, describe, visibleText, areaOf, mark, samples, readTable, leave, disarmNextKey, rearmKeys, returnToLeft,
 
   /** With `act`, the field must be within reach. With no empty line for "new", it names the button that adds one. */
   async findField(query: Query & { act: boolean }): Promise<Found> {

@@ -12,6 +12,8 @@ import { arrived, touched, versionOf } from './watch';
 const RECHECK = 15;
 /** A "loading" sign that a page starts with and keeps this long is decoration. */
 const LOAD_MASK = 5000;
+/** No hand goes from one click or key to the next sooner. */
+const REFLEX = 30;
 const LOADING_NAME = /loading|spinner|busy|(^|[\s_-])wait|blockUI/i;
 
 let wake: (() => void) | undefined;
@@ -30,6 +32,9 @@ function nextTask(): Promise<void> {
 }
 
 export const nextFrame = (): Promise<unknown> => new Promise((done) => requestAnimationFrame(done));
+
+/** Resolves after the page's short timers. Timers run in order, so this holds on a busy machine too. */
+export const reflexes = (): Promise<unknown> => new Promise((done) => setTimeout(done, REFLEX));
 
 function isLoadingSign(el: Element): boolean {
   if (el.childElementCount > 10 || el.matches('html,body')) return false;
