@@ -23,6 +23,8 @@ type Fill struct {
 	Value  Scalar `json:"value" jsonschema:"An option's text (A > B in a tree; one per line for several), true or false, 2027-01-31, 1234.5, a code or name to look up, or a file in the upload folder"`
 	Row    *Row   `json:"row,omitempty"`
 	Within string `json:"within,omitempty" jsonschema:"Title of its section, dialog, tab page or frame"`
+	// Becomes is a second text that counts as the value.
+	Becomes Scalar `json:"becomes,omitempty" jsonschema:"The name with which the ERP replaces a typed code"`
 	// Type is what a flow knows the value to be. Without it, the field's look decides.
 	Type ValueType `json:"-"`
 }
@@ -117,7 +119,7 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, finder *fieldFi
 	if err != nil {
 		return t.explain(ctx, err, true)
 	}
-	f := &filling{tab: t, world: match.world, field: match.Field, home: match.Field.ref, point: match.Point, wanted: string(one.Value), valueType: one.Type}
+	f := &filling{tab: t, world: match.world, field: match.Field, home: match.Field.ref, point: match.Point, wanted: string(one.Value), becomes: string(one.Becomes), valueType: one.Type}
 	f.last, f.typed = len(finder.later) == 0, match.Typed
 	if f.field.Kind == kindPassword {
 		t.secrets.Add(f.wanted)
@@ -145,6 +147,6 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, finder *fieldFi
 
 func (t *Tab) remember(f *filling, before field, shown Value) {
 	if before.Kind != kindPassword && before.Kind != kindFile {
-		t.filled.add(fill{key: before.Key, shown: shown, wanted: f.wanted, before: before.Value, spelling: f.spelling, page: t.view.shape(), depth: t.view.depth})
+		t.filled.add(fill{key: before.Key, shown: shown, wanted: f.wanted, becomes: f.becomes, before: before.Value, spelling: f.spelling, page: t.view.shape(), depth: t.view.depth})
 	}
 }

@@ -11,7 +11,7 @@ import (
 // verify judges the field as read back.
 func (f *filling) verify(before, after *field, typed string) *fault.Error {
 	switch {
-	case !f.holds(after) && (after.Value != typed || f.spelling.Numeric):
+	case !f.holds(after) && !hasBecome(f.becomes, after.Value) && (after.Value != typed || f.spelling.Numeric):
 		return f.refusal(after)
 	case (after.Invalid || after.Flagged && !before.Flagged) && f.wanted != "":
 		if len(f.offered) > 0 {
@@ -35,6 +35,10 @@ func (f *filling) holds(after *field) bool {
 	return value.Best(after.Value, [][]string{f.picked}) != nil || value.Best(f.wanted, [][]string{{after.Value}}) != nil ||
 		len(f.picked) > 1 && slices.Contains(strings.Split(after.Value, ", "), f.wanted) || // the row's cells, joined
 		slices.ContainsFunc(f.picked, func(cell string) bool { return slices.Contains(value.CodeAndName(after.Value), cell) })
+}
+
+func hasBecome(expected, shown string) bool {
+	return expected != "" && value.Same(expected, shown, value.Spelling{})
 }
 
 // carried reports whether the widget's hidden value has followed its text. That is what the page posts.

@@ -21,6 +21,7 @@ type filling struct {
 	typed *field
 
 	wanted    string
+	becomes   string // what the caller expects the ERP to make of it
 	valueType ValueType
 	spelling  value.Spelling
 	// picked are the texts of the option that was chosen: the field may show any of them.

@@ -24,6 +24,7 @@ type fill struct {
 	key      string
 	shown    Value  // as read back
 	wanted   string // as the caller said it
+	becomes  string
 	before   string
 	spelling value.Spelling
 	// page is the shape of the page that it was filled on. Another page may have a field of the same caption.
@@ -43,7 +44,7 @@ func (l *ledger) has(key string) bool {
 }
 
 func (f fill) holds(shown string) bool {
-	return shown == f.shown.Value || value.Same(f.wanted, shown, f.spelling) || slices.Contains(value.CodeAndName(shown), f.shown.Value)
+	return shown == f.shown.Value || value.Same(f.wanted, shown, f.spelling) || hasBecome(f.becomes, shown) || slices.Contains(value.CodeAndName(shown), f.shown.Value)
 }
 
 // check compares the fills with the page. If a click has blanked the form, as a save does, they are forgotten.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -167,6 +168,16 @@ func TestHabitsOfOfficeSystems(t *testing.T) {
 		s.click("Login")
 		s.fails("logged_out", "click", object{"label": "Save"})
 	})
+	run("a shown value of several lines", func(t *testing.T) {
+		page := s.open(p.add(`<table><tr><th>Ship to<td><a href=#>Acme</a><br>1 Market Street<br>Springfield<tr><th>Terms<td>Net 30</table>
+			<div><label>Bill to:</label><div>Birch<br>2 Elm Road</div></div><p>Thank you</p>
+			<div style="display: flex; gap: 9px"><div><b>Owner:</b><br><b>Team:</b></div><div>Ann<br>North</div></div>`))
+		var values []string
+		for _, f := range page.Fields {
+			values = append(values, f.Label+"="+f.Value)
+		}
+		require.Equal(t, []string{"Ship to=Acme 1 Market Street Springfield", "Terms=Net 30", "Bill to=Birch 2 Elm Road", "Owner=Ann", "Team=North"}, values)
+	})
 	run("namesake buttons by number", func(t *testing.T) {
 		s.open(p.add(form(`<nav><a href=/other>Create</a></nav><p><button name=v value=1>Create</button><p><button name=v value=2>Create</button>`)))
 		require.Contains(t, s.fails("ambiguous", "click", object{"label": "Create"}).Text, `within "#2"`)
@@ -190,6 +201,46 @@ func TestSeparatorsInFlows(t *testing.T) {
 	require.Equal(t, "partial", s.call("run_flow", object{"flow": "two", "request_id": "2"}).Status)
 	require.Len(t, p.posts(), 1, "a number that one commit has misread stops the next")
 	require.Contains(t, s.ok("run_flow", object{"flow": "one", "request_id": "1"}).Text, `Debit is now "105,00"`)
+}
+
+func TestACodeThatBecomesItsName(t *testing.T) {
+	t.Parallel()
+	p, folder := newPages(t), t.TempDir()
+	page := p.add(`<script>const named = (box) => box.value = {C1: 'Acme', C2: 'Birch'}[box.value] ?? box.value</script>
+		Payer <input onchange="named(this)"> Customer <input id=c> <button onclick="named(c)">Update</button>
+		<button onclick="fetch('/submit', {method: 'POST'}).then(() => m.textContent = 'Stored')">Save</button><p id=m>`)
+	write(t, folder, "site.yaml", "url: "+p.url)
+	write(t, folder, "enter.yaml", "input: {code: string}\nsteps: [navigate: "+page+", {fill: {Customer: '${code}'}, becomes: Acme}, click: Update, commit: Save, expect: Stored]")
+	s := newSetup(t, "--config", folder).serve(t)
+	s.open(page)
+	s.fails("rejected", "fill_erp_field", field("Payer", "C1"))
+	s.fails("rejected", "fill_erp_field", with(field("Payer", "C2"), "becomes", "Acme"))
+	require.Equal(t, "Acme", s.ok("fill_erp_field", with(field("Payer", "C1"), "becomes", "Acme")).Value)
+	require.Contains(t, s.fails("rejected", "run_flow", object{"flow": "enter", "request_id": "2", "input": object{"code": "C2"}}).Text, "Birch")
+	require.Empty(t, p.posts())
+	s.ok("run_flow", object{"flow": "enter", "request_id": "1", "input": object{"code": "C1"}})
+	require.Len(t, p.posts(), 1)
+}
+
+func TestAHomeThatBreaksOnItsWayToTheLogin(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	var loggedIn atomic.Bool
+	p.mux.HandleFunc("/enter", func(http.ResponseWriter, *http.Request) { loggedIn.Store(true) })
+	p.mux.HandleFunc("/broken", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) })
+	p.mux.HandleFunc("/who", func(w http.ResponseWriter, _ *http.Request) {
+		if !loggedIn.Load() {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+	home := p.add(`<body><script>fetch('/who').then((r) => r.ok ? document.body.innerHTML = 'Name <input>' : fetch('/broken'))</script>`)
+	login := p.add(`<button onclick="fetch('/enter').then(() => location = '` + home + `')">Enter</button>`)
+	site := write(t, t.TempDir(), "site.yaml", "url: "+p.url+home+"\naccounts: [{user: ann, password: ann-pass}]\nlogin: [navigate: "+login+", click: Enter]")
+	s := newSetup(t, "--config", filepath.Dir(site)).serve(t)
+	require.Len(t, s.open(home).Fields, 1)
+	loggedIn.Store(false)
+	s.fails("logged_out", "navigate", object{"to": home})
+	require.Len(t, s.open(home).Fields, 1)
 }
 
 func TestInitWithAThirdField(t *testing.T) {

@@ -180,6 +180,12 @@ func parseFill(p *parser, own config.Node, options config.Keys) action {
 	}
 	at, asText := p.place(options), false
 	options["as_text"] = config.Into(&asText, config.Node.Bool)
+	var becomes template
+	options["becomes"] = func(n config.Node) {
+		if becomes = p.template(n); len(fields) != 1 {
+			n.Problem("becomes is for a fill of one caption: give that one a step of its own")
+		}
+	}
 	return p.pageStep(options, func(e *evaluator) actions.Action {
 		var form actions.FillForm
 		for _, field := range fields {
@@ -187,7 +193,7 @@ func parseFill(p *parser, own config.Node, options config.Keys) action {
 			if given == nil {
 				continue // an optional input that was left out
 			}
-			fill := actions.Fill{Label: e.text(field.caption), Value: actions.Scalar(text(given)), Row: e.row(at), Within: e.text(at.within)}
+			fill := actions.Fill{Label: e.text(field.caption), Value: actions.Scalar(text(given)), Row: e.row(at), Within: e.text(at.within), Becomes: actions.Scalar(e.text(becomes))}
 			if asText {
 				fill.Type = actions.TextValue
 			} else if _, isNumber := numberOf(given); isNumber {

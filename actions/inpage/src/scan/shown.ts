@@ -1,10 +1,10 @@
 // Values that are only displayed, such as a total, under their captions.
-import { attr, boxOf, stepsToCommon, styleOf } from '../dom';
+import { attr, boxOf, lineage, overlapY, stepsToCommon, styleOf } from '../dom';
 import { isMessage } from '../flashes';
 import { bare, endsInColon, hasWords, isFigure } from '../text';
 import { look, type Captions } from './captions';
 import { newField } from './controls';
-import { elementOfThing, isRun } from './neighbours';
+import { elementOfThing, isRun, type Thing } from './neighbours';
 import { isHeading } from './sections';
 import type { Field, Run } from './types';
 
@@ -21,11 +21,31 @@ function valueCell(run: Run): Element | undefined {
   return next?.matches('td,dd') && cell!.textContent.trim().length < run.text.length + 6 && !next.querySelector('input:not([type=hidden],[type=button]),select,textarea') ? next : undefined;
 }
 
+const holderOf = (runs: Run[]): Element => lineage(runs[0]!.el).find((outer) => runs.every((run) => outer.contains(run.el)))!;
+
+/** All lines of a value, as of an address: stacked in a box that its caption is not in, with nothing beside them. */
+function linesOf({ near }: Captions, caption: Run, value: Run): Run[] {
+  const own = lineage(value.el).findLast((outer) => !outer.contains(caption.el));
+  const continues = (last: Run, next: Thing | undefined): next is Run => {
+    if (!isRun(next) || !own?.contains(next.el) || next.role || Math.abs(next.box.left - value.box.left) > 3 || overlapY(last.box, next.box) < -12) return false;
+    const [left, right] = [near.left(next), near.right(next)];
+    const alone = (!left || left === caption || left.box.right < caption.box.left) && !(right && own.contains(elementOfThing(right)));
+    return alone && !/[:：](\s|$)/.test(next.text) && next.el.closest('th,label,dt,button') === value.el.closest('th,label,dt,button') && !isMessage(next.el);
+  };
+  const lines = [value];
+  for (let next = near.above(value); continues(lines[0]!, next); next = near.above(next)) lines.unshift(next);
+  if (lines.length === 1 && isFigure(value.text)) return lines; // what follows a figure is a remark
+  for (let next = near.below(value); continues(lines.at(-1)!, next) && !next.button; next = near.below(next)) lines.push(next);
+  return lines;
+}
+
 export function shownValues(captions: Captions): Field[] {
   const fields: Field[] = [];
   const add = (label: string, face: Element, caption: Run, run?: Run): void => {
     caption.role = 'caption';
-    if (run) run.role = 'value';
+    const lines = run ? linesOf(captions, caption, run) : [];
+    for (const line of lines) line.role = 'value';
+    if (run && lines.length > 1) [face, run] = [holderOf(lines), { ...run, text: lines.map((line) => line.text).join(' ') }];
     fields.push({ ...newField('shown', face, caption.zone), label: bare(label), rule: 'shown', caption, run, box: run?.box ?? boxOf(face) });
   };
   const below = new Map<unknown, Run>();
