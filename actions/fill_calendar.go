@@ -20,7 +20,7 @@ type calendar struct {
 	Turns map[int]int `json:"turns"`
 }
 
-// pickDate turns the calendar to the month and clicks the day.
+// pickDate picks the wanted date from an open calendar.
 func (f *filling) pickDate(ctx context.Context, seen offer) error {
 	date, ok := value.ParseISO(f.wanted)
 	if dates := value.ReadDate(f.wanted, f.tab.site.Date); f.valueType == restoring && len(dates) == 1 {
@@ -29,18 +29,26 @@ func (f *filling) pickDate(ctx context.Context, seen offer) error {
 	if !ok {
 		return fault.New(fault.InvalidInput, "%q opens a calendar: give a date such as 2027-01-31, not %q", f.field.Label, f.wanted)
 	}
+	if !date.Equal(date.Truncate(24 * time.Hour)) {
+		return fault.New(fault.ReadOnly, "%q takes no typing, and its calendar is used only for the day", f.field.Label)
+	}
+	if err := f.clickDay(ctx, seen, date); err != nil {
+		return err
+	}
+	return f.confirm(ctx)
+}
+
+// clickDay turns the calendar to the month and clicks the day.
+func (f *filling) clickDay(ctx context.Context, seen offer, date time.Time) error {
 	for range maxTurns {
 		shown := seen.Calendar
 		away := (date.Year()-shown.Year)*12 + int(date.Month()) - shown.Month
 		if away == 0 {
 			if date.Day() > len(shown.Days) || shown.Days[date.Day()-1] == 0 {
-				return fault.New(fault.Rejected, "the calendar of %q does not offer %s", f.field.Label, f.wanted)
+				return fault.New(fault.Rejected, "the calendar of %q does not offer %s", f.field.Label, date.Format(time.DateOnly))
 			}
 			f.picked = []string{}
-			if err := f.tab.clickElement(ctx, seen.world, shown.Days[date.Day()-1], 1); err != nil {
-				return err
-			}
-			return f.confirm(ctx)
+			return f.tab.clickElement(ctx, seen.world, shown.Days[date.Day()-1], 1)
 		}
 		arrow := shown.arrow(away)
 		if arrow == 0 {
@@ -96,7 +104,7 @@ func (f *filling) askCalendar(ctx context.Context, before *field) (*field, error
 		return nil, err
 	}
 	after, err := f.readBack(ctx)
-	if err != nil || f.verify(before, after, "") == nil {
+	if err != nil || f.verify(before, after, f.wanted) == nil {
 		return after, err
 	}
 	f.field.Value = after.Value
@@ -133,7 +141,7 @@ func (f *filling) tryDateFormats(ctx context.Context, before *field) (*field, er
 		f.wanted, f.spelling.Date, f.offered = date, format, nil
 		f.field.Value = probe // so that it is typed over
 		after, err := f.enterText(ctx, format.Spell(date))
-		if err != nil || f.verify(before, after, "") != nil {
+		if err != nil || f.verify(before, after, date) != nil {
 			return nil, err
 		}
 		return after, nil

@@ -51,5 +51,12 @@ func (f *filling) closeEditor(ctx context.Context) error {
 	if err := f.thenSettle(ctx, f.pressDisarmed(ctx, browser.Enter)); err != nil {
 		return err
 	}
-	return f.blur(ctx)
+	if err := f.blur(ctx); err != nil {
+		return err
+	}
+	// Some grids take the value only at a click elsewhere, and too late for that click to be Save.
+	if open, err = ask[*field](ctx, f.world, "state", f.field.ref); err == nil && open != nil {
+		err = tell(ctx, f.world, "clickBeside", f.home)
+	}
+	return f.thenSettle(ctx, err)
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/value"
@@ -16,9 +17,21 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 	if f.wanted != "" && f.holdsAll(&before) && !f.inEditor() && (before.Kind == kindChoice || before.Lookup) {
 		return &before, nil
 	}
+	if f.wanted == "" && before.Options == nil {
+		if after, err := f.clear(ctx); after != nil || err != nil {
+			return after, err
+		}
+	}
 	seen, err := f.open(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if seen.Calendar != nil && len(f.wanted) > len(time.DateOnly) {
+		// Some boxes take typing only while their calendar is open, and a time can only be typed.
+		if now, err := f.readBack(ctx); err == nil && !now.ReadOnly && now.Kind == kindText {
+			f.field = now
+			return f.typeIn(ctx)
+		}
 	}
 	if !seen.Open {
 		return nil, fault.New(fault.ReadOnly, "%q is read-only, and opens nothing to pick from", before.Label).WithHint("Nothing was changed.")
@@ -52,6 +65,36 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 		return after, nil
 	}
 	return nil, f.undo(ctx, before.Value, failure)
+}
+
+// clear empties the field by its cross. It returns nil if that is still to be done.
+func (f *filling) clear(ctx context.Context) (*field, error) {
+	if f.field.Value == "" && !f.inEditor() && f.field.Kind != kindShown {
+		return f.field, nil
+	}
+	point, err := f.tab.reachable(ctx, f.world, f.point)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.thenSettle(ctx, f.tab.page.Hover(ctx, point)); err != nil {
+		return nil, err
+	}
+	cross, err := ask[int](ctx, f.world, "clearer", f.field.ref)
+	if err != nil || cross == 0 {
+		return nil, err
+	}
+	f.picked = []string{}
+	if err := f.tab.clickElement(ctx, f.world, cross, 1); err != nil {
+		return nil, err
+	}
+	if err := f.leave(ctx); err != nil {
+		return nil, err
+	}
+	after, err := f.readBack(ctx)
+	if err != nil || after.Value != "" {
+		return nil, err
+	}
+	return after, nil
 }
 
 // open clicks the field and, if that shows nothing, the icon or button beside it.

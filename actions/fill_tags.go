@@ -23,6 +23,9 @@ func (f *filling) fillTags(ctx context.Context) (*field, error) {
 			return nil, err
 		}
 		if !slices.ContainsFunc(after.Options, func(tag option) bool { return tag.isOneOf(name) }) {
+			if after.Kind != kindTags && f.field.Kind != kindTags && after.Value != "" {
+				return nil, f.undo(ctx, f.field.Value, fault.New(fault.InvalidInput, "%q takes one line", f.field.Label))
+			}
 			left, err := f.keepOnlyTags(ctx, old)
 			if err != nil {
 				return nil, err

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -44,7 +45,7 @@ func (f *filling) typeIn(ctx context.Context) (*field, error) {
 		if retried, err := f.tryDateFormats(ctx, &before); retried != nil || err != nil {
 			return retried, err
 		}
-		failure.Hint = "If the site writes dates another way, set format.date in its file."
+		failure.Hint = cmp.Or(failure.Hint, "If the site writes dates another way, set format.date in its file.")
 	}
 	if failure != nil {
 		return nil, f.undo(ctx, before.Value, failure)

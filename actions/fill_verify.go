@@ -13,7 +13,7 @@ func (f *filling) verify(before, after *field, typed string) *fault.Error {
 	switch {
 	case !f.holds(after) && !hasBecome(f.becomes, after.Value) && (after.Value != typed || f.spelling.Numeric):
 		return f.refusal(after)
-	case (after.Invalid || after.Flagged && !before.Flagged) && f.wanted != "":
+	case f.marksWrong(before, after) && f.wanted != "":
 		if len(f.offered) > 0 {
 			return f.notOffered()
 		}
@@ -35,6 +35,12 @@ func (f *filling) holds(after *field) bool {
 	return value.Best(after.Value, [][]string{f.picked}) != nil || value.Best(f.wanted, [][]string{{after.Value}}) != nil ||
 		len(f.picked) > 1 && slices.Contains(strings.Split(after.Value, ", "), f.wanted) || // the row's cells, joined
 		slices.ContainsFunc(f.picked, func(cell string) bool { return slices.Contains(value.CodeAndName(after.Value), cell) })
+}
+
+// marksWrong leaves out a mark that a plain box has had since the page last checked the whole form.
+func (f *filling) marksWrong(before, after *field) bool {
+	stale := before.Invalid && before.Value == "" && !f.listed && !after.Lookup && !after.Dated && !after.Numeric
+	return after.Invalid && !stale || after.Flagged && !before.Flagged
 }
 
 func hasBecome(expected, shown string) bool {

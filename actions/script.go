@@ -164,6 +164,8 @@ type field struct {
 	Numeric      bool     `json:"numeric"`
 	Dated        bool     `json:"dated"`
 	Format       string   `json:"format"`
+	Partner      *string  `json:"partner"`
+	Taggable     bool     `json:"taggable"`
 	NativePicker int      `json:"nativePicker"`
 	Carriers     []string `json:"carriers"`
 	Lookup       bool     `json:"lookup"`

@@ -19,7 +19,7 @@ import { Page } from './scan/page';
 import type { Field } from './scan/types';
 import { snapshot, type SnapshotRequest } from './snapshot';
 import { nextChange, reflexes, settle } from './wait';
-import { clickBeside, disarmNextKey, editorOver, enter, focus, leave, openerOf, rearmKeys, returnToLeft, selectOptions, setNative } from './widgets/edit';
+import { clearerOf, clickBeside, disarmNextKey, editorOver, enter, focus, leave, openerOf, rearmKeys, returnToLeft, selectOptions, setNative } from './widgets/edit';
 import { offerIn, type Offer } from './widgets/offer';
 import { forgetPopups, popupsOf, scrollList } from './widgets/popup';
 import { typeAndLeave, typeUnheard } from './widgets/quiet';
@@ -161,6 +161,11 @@ export const api = {
   opener(ref: Ref): number {
     const opener = openerOf(need(ref));
     return opener ? idOf(opener) : 0;
+  },
+
+  clearer(ref: Ref): number {
+    const clearer = clearerOf(need(ref));
+    return clearer ? idOf(clearer) : 0;
   },
 
   editor(ref: Ref): FieldState | null {

@@ -26,7 +26,7 @@ export const isSelect = (el: Element): el is HTMLSelectElement => el.localName =
 export const isFrame = (el: Element): el is HTMLIFrameElement => el.localName === 'iframe' || el.localName === 'frame';
 export const attr = (el: Element, name: string): string => el.getAttribute(name) ?? '';
 export const classOf = (el: Element): string => attr(el, 'class');
-export const hasFrame = (el: Element | null): boolean => !!el && styleOf(el).borderBottomWidth !== '0px';
+export const hasFrame = (el: Element | null): boolean => !!el && (styleOf(el).borderBottomWidth !== '0px' || styleOf(el).boxShadow.includes('inset'));
 export const isFloating = (el: Element): boolean => /^(absolute|fixed)$/.test(styleOf(el).position);
 
 /** The parent as it is drawn: through slots and out of shadow roots. */
@@ -114,7 +114,8 @@ export function focused(): Element | null {
 export function scrollerOf(el: Element, axis: 'x' | 'y'): Element | undefined {
   return lineage(el).find((outer) => {
     const spare = axis === 'y' ? outer.scrollHeight - outer.clientHeight : outer.scrollWidth - outer.clientWidth;
-    return spare > 2 && /auto|scroll|overlay/.test(styleOf(outer)[axis === 'y' ? 'overflowY' : 'overflowX']);
+    // Kits that draw their own scroll bar hide the browser's.
+    return spare > 2 && (axis === 'y' && spare > outer.clientHeight / 4 && outer.clientHeight > 60 ? /auto|scroll|hidden/ : /auto|scroll/).test(styleOf(outer)[axis === 'y' ? 'overflowY' : 'overflowX']);
   });
 }
 

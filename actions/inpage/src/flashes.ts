@@ -12,6 +12,8 @@ export interface Flash {
   text: string;
   /** It is marked as a message, or floats like a toast. Else it is plain text that was put on the page. */
   marked: boolean;
+  /** It was added or unhidden, not just restyled. */
+  fresh: boolean;
 }
 
 export const flashes: Flash[] = [];
@@ -42,7 +44,7 @@ function consider(el: Element, fresh: boolean): void {
   const text = textBesideCross(el);
   if (text.length > LONGEST || !/\p{L}/u.test(text) || LOADING.test(text) || flashes.some((flash) => flash.text.includes(text))) return;
   if (isFloating(el) && boxOf(el).right < -1000) return; // kits measure text out there
-  flashes.push({ el, text, marked: named || isFloating(el) });
+  flashes.push({ el, text, marked: named || isFloating(el), fresh });
 }
 
 export function noteFlashes(records: MutationRecord[]): void {

@@ -1,6 +1,6 @@
 // What the page has to say.
 import { holds, isShown } from './dom';
-import { flashes, isMessage, LOADING } from './flashes';
+import { flashes, isMessage, LOADING, type Flash } from './flashes';
 import { withholds } from './rules';
 import type { Page } from './scan/page';
 import type { Run } from './scan/types';
@@ -9,6 +9,7 @@ import { textOf } from './text';
 import { isPartOfWidget } from './widgets/popup';
 
 const told = new WeakMap<Element, string>();
+let standing: string[] = [];
 const verdicts = new WeakMap<Run, boolean>();
 
 /** The messages that stand on the page now. */
@@ -26,12 +27,16 @@ export const messageText = ({ el, text }: Run): string =>
 
 /** The messages that appeared since this was last asked, however briefly. */
 export function takeMessages(page: Page): string[] {
-  const seen = flashes.splice(0).filter(({ el }) => !isPartOfWidget(el) && !(withholds() && isWithheld(el)));
+  const isOfField = (el: Element): boolean => page.fields.some((field) => field.kind !== 'shown' && !field.members && (field.face.contains(el) || el.contains(field.face)));
+  const fades = ({ fresh, text }: Flash): boolean => !fresh && standing.includes(text);
+  const seen = flashes.splice(0).filter((flash) => !isPartOfWidget(flash.el) && !isOfField(flash.el) && !fades(flash) && !(withholds() && isWithheld(flash.el)));
   const isProse = (el: Element): boolean => !isShown(el) || page.runs.some((run) => !run.role && !run.button && holds(el, run.el));
   const plain = seen.filter((flash) => !flash.marked && !flash.el.closest('td') && isProse(flash.el));
   const texts = seen.filter((flash) => (flash.marked ? told.get(flash.el) !== flash.text || !isShown(flash.el) : plain.length <= 3 && plain.includes(flash))).map((flash) => flash.text);
+  standing = [];
   for (const run of standingMessages(page)) {
     const said = messageText(run);
+    standing.push(said);
     if (told.get(run.el) !== said && !texts.some((text) => text.includes(said))) texts.push(said);
     told.set(run.el, said);
   }

@@ -7,12 +7,16 @@ const CHAIN = 700;
 /** Promise libraries take each step on a timer with no delay. Those are counted, not timed: a busy machine is slow at them. */
 const STEPS = 60;
 const FRAME = 16;
+/** A loop at the rate of frames that is older than this runs for good. */
+const YOUNG = 3000;
 
 type Callback = (...args: unknown[]) => unknown;
 interface Timer extends Work {
   callback: unknown;
   delay: number;
   chainStart: number;
+  /** When the loop that it is a turn of began. */
+  loopStart?: number;
   /** How many timers in a row before it changed nothing. */
   idle: number;
 }
@@ -57,11 +61,22 @@ function fire(timer: Timer, repeats: boolean, run: () => unknown): void {
     for (let i = 0; i < renewals.length; i++) {
       const next = renewals[i]!;
       next.idle = idle;
+      next.loopStart = timer.loopStart ?? timer.chainStart;
       if (alive) continue;
       next.until = 0;
       finish(next);
     }
     if (!repeats) finish(timer);
+  }
+}
+
+/** Libraries run all animations in one loop. If that is turning already, an input starts no timer of its own. */
+function adoptLoops(live: Record<number, Timer | undefined>): void {
+  for (const id in live) {
+    const timer = live[id]!;
+    if (timer.loopStart === undefined || timer.delay === 0 || timer.delay > FRAME || now() - timer.loopStart > YOUNG) continue;
+    [timer.action, timer.until, timer.chainStart, timer.idle] = [cause(), Infinity, now(), 0];
+    start(timer);
   }
 }
 
@@ -93,5 +108,11 @@ export function watchTimers(): void {
   const timers = {}; // timeouts and intervals share their ids, and either function clears both
   wrap('setTimeout', ['clearTimeout'], false, timers);
   wrap('setInterval', ['clearInterval'], true, timers);
-  wrap('requestAnimationFrame', ['cancelAnimationFrame'], false, {});
+  const frames = {};
+  wrap('requestAnimationFrame', ['cancelAnimationFrame'], false, frames);
+  const adopt = (): void => {
+    adoptLoops(timers);
+    adoptLoops(frames);
+  };
+  for (const type of ['mouseup', 'keyup']) addEventListener(type, adopt, true);
 }

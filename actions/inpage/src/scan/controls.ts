@@ -62,6 +62,14 @@ export function editorBody(el: Element): HTMLElement | undefined {
 const isListButton = (el: Element): boolean =>
   el.localName === 'button' && (attr(el, 'aria-haspopup') === 'listbox' || (attr(el, 'type') === 'button' && !!el.parentElement?.matches(':has(>input[type=hidden]):has(>ul>li):not(:has(>button~button),form,td)')));
 
+const FACE_TEXT = '[class*=placeholder i],[class*=selection-item i],[class*=selected-item i],[class*=selected-value i],[class*=singleValue i],[class*=single-value i]';
+
+/** A box that only searches: the choice is drawn beside it or over it. */
+function onlySearches(box: Element, widget: Element): boolean {
+  if (attr(box, 'role') !== 'combobox' || /auto-?complete/i.test(classOf(widget))) return false;
+  return [...widget.querySelectorAll(FACE_TEXT)].some((text) => !text.contains(box) && text.checkVisibility() && !widget.querySelector('input[type=hidden],input[name]'));
+}
+
 /** A control made of plain elements, known by its role or by being a small framed box that invites a click. */
 function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
   if (((el as HTMLElement).isContentEditable && el.hasAttribute('contenteditable') && el.localName !== 'body') || editorBody(el)) return 'richtext';
@@ -78,7 +86,7 @@ function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
   if (kind === 'choice') {
     const inner = [...el.querySelectorAll(ENTRY)];
     // A kit's box around a narrow search input is the field; around a proper input, that input is.
-    const proper = inner.some((entry) => isSelect(entry) || (isShown(entry) && !isDecoy(entry) && boxOf(entry).width > 24));
+    const proper = inner.some((entry) => isSelect(entry) || (isShown(entry) && !isDecoy(entry) && boxOf(entry).width > 24 && !onlySearches(entry, el)));
     return proper || boxOf(el).height > 90 || (!byRole && el.localName !== 'button' && boxOf(el).width < 50) || el.querySelector('label') ? undefined : kind;
   }
   return byRole || (!el.closest('label') && !shownEntries(el).length && (!el.querySelector(ENTRY) || /switch/.test(name)) && boxOf(el).height < 50) ? kind : undefined;

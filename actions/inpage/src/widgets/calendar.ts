@@ -1,5 +1,5 @@
 // A calendar is a month's days in order, under the month's name and arrows.
-import { attr, boxOf, classOf, isDisabled, isShown, outerBox } from '../dom';
+import { attr, boxOf, classOf, isDisabled, isShown, outerBox, prefer } from '../dom';
 import { buttonNames } from '../find/buttons';
 import { idOf } from '../handles';
 import { ownsMouse } from '../hooked';
@@ -42,8 +42,10 @@ function monthIn(text: string): { year: number; month: number } | undefined {
 /** Arrows are read by what they say, else by where they stand: the outer of two pairs turns the year. */
 function arrowsOf(candidates: Element[], middle: number): Record<string, number> {
   const turns: Record<string, number> = {};
-  const arrows = candidates.filter((el) => !candidates.some((other) => other !== el && other.contains(el)));
   const says = (el: Element): string => `${buttonNames(el).join(' ')} ${classOf(el)}`;
+  const outermost = candidates.filter((el) => !candidates.some((other) => other !== el && other.contains(el)));
+  // The month's name may have an arrow too, which opens a list.
+  const arrows = prefer(outermost, (el) => /prev|next|[上下<‹«◀←>›»▶→]/i.test(says(el)));
   const back = (el: Element): boolean => (/prev|decrement|上|[<‹«◀←]/i.test(says(el)) ? true : /next|increment|下|[>›»▶→]/i.test(says(el)) ? false : outerBox(el).left < middle);
   for (const sign of [-1, 1]) {
     const side = arrows.filter((el) => back(el) === sign < 0).sort((a, b) => sign * (outerBox(a).left - outerBox(b).left));

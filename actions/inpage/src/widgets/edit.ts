@@ -104,6 +104,12 @@ export function openerOf(field: Field): Element | undefined {
   });
 }
 
+/** The cross that empties a field which takes no typing. It may show only under the pointer. */
+export function clearerOf(field: Field): Element | undefined {
+  const says = (el: Element): boolean => /(^|[\s_-])(clear|circle-close|close-icon|close-circle)([\s_-]|$)|^(清除|清空)$/i.test(`${classOf(el)} ${attr(el, 'title')}`.trim());
+  return [...widgetOf(field).querySelectorAll('i,span,a,div,button:not([type=submit])')].find((el) => says(el) && isShown(el) && boxOf(el).width < 40 && !el.contains(field.face));
+}
+
 /** The editor that a click on a cell opened: in the cell, or floating over it. */
 export function editorOver(cell: Element): Field | undefined {
   const inside = walk(cell).fields[0];

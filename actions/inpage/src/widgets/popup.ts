@@ -1,5 +1,5 @@
 // A field's pop-up is known by what became visible, not by its class or role.
-import { attr, boxOf, classOf, documentIn, holds, isDisabled, isFloating, isShown, lineage, outerBox, overlapX, scrollerOf } from '../dom';
+import { attr, boxOf, classOf, documentIn, focused, holds, isDisabled, isFloating, isShown, lineage, outerBox, overlapX, scrollerOf } from '../dom';
 import { LOADING } from '../flashes';
 import { idOf } from '../handles';
 import { widgetOf } from '../scan/controls';
@@ -13,8 +13,8 @@ import { touched } from '../watch';
 
 const ITEM = '[role=option],[role=treeitem],[role=menuitem],[role=row],li,tr,dd,option';
 const CHOSEN = /(^|[\s_-])(selected|checked)(\s|$)/;
-/** Everything that has served as a pop-up. Its texts are options, not messages. */
-const known = new WeakSet<Element>();
+/** Everything that has served as a pop-up, with the last field that it served. Its texts are options, not messages. */
+const known = new WeakMap<Element, Element>();
 let lastOpen: Element[] = [];
 let before: Page | undefined;
 
@@ -49,7 +49,7 @@ function sticksOut(el: Element, face: Element): boolean {
 function floatingBox(el: Element, face: Element): Element | undefined {
   const chain = lineage(el, true);
   const shared = chain.findIndex((outer) => holds(outer, face));
-  return chain.slice(0, shared < 0 ? undefined : shared).findLast((outer) => isFloating(outer) && isShown(outer));
+  return chain.slice(0, shared < 0 ? undefined : shared).findLast((outer) => isFloating(outer) && isShown(outer) && sticksOut(outer, face));
 }
 
 /** The boxes that this action opened. A dialog may be anywhere; a list must touch its field. */
@@ -67,11 +67,13 @@ export function popupsOf(field: Field): Element[] {
     const own = el === face || widgetOf(field).contains(el);
     for (const inner of own ? el.querySelectorAll('dl,ul,div') : []) if (!holds(inner, face) && isFloating(inner) && isShown(inner) && sticksOut(inner, face)) found.add(inner);
   }
-  const stood = (popup: Element): boolean => !known.has(popup) && !!before && [...before.runs.map((run) => run.el), ...before.fields.map((other) => other.face)].some((el) => popup.contains(el));
+  // What another field has left open is not this one's, unless it has been handed over along with the focus.
+  const isOthers = (popup: Element): boolean => known.get(popup) !== face && known.get(popup)!.isConnected && !field.cell && ![widgetOf(field), popup].some((own) => holds(own, focused() ?? document.body));
+  const stood = (popup: Element): boolean => (!known.has(popup) || isOthers(popup)) && !!before && [...before.runs.map((run) => run.el), ...before.fields.map((other) => other.face)].some((el) => popup.contains(el));
   const all = [...found].filter((popup) => !stood(popup) && ![...found].some((other) => other !== popup && holds(other, popup)));
   const isDialog = (popup: Element): boolean => boxOf(popup).height > 80 && boxOf(popup).width > 100 && (all.some(isVeil) || !!popup.querySelector('iframe,input,[role=dialog],tr+tr,li+li') || popup.matches('dialog,iframe,[role=dialog]'));
   lastOpen = all.filter((popup) => touchesField(popup, face) || isDialog(popup));
-  for (const popup of lastOpen) if (!/toast|messag|alert|error|valid|tip/i.test(classOf(popup) + attr(popup, 'role')) || popup.querySelector(ITEM)) known.add(popup);
+  for (const popup of lastOpen) if (!/toast|messag|alert|error|valid|tip/i.test(classOf(popup) + attr(popup, 'role')) || popup.querySelector(ITEM)) known.set(popup, face);
   return lastOpen.filter((popup) => known.has(popup));
 }
 

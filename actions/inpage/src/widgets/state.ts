@@ -1,17 +1,17 @@
 // What a field holds, and what filling it needs to know.
-import { attr, classOf, isDisabled, isInput, isSelect, isShown, styleOf } from '../dom';
+import { attr, boxOf, classOf, hasFrame, isDisabled, isFloating, isInput, isSelect, isShown, lineage, overlapX, styleOf } from '../dom';
 import { anchorOf } from '../grid/cells';
 import { idOf } from '../handles';
 import { hearsKeys } from '../hooked';
 import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
 import type { Field, Kind } from '../scan/types';
 import { textBesideCross, textOf, tidy } from '../text';
-import { removerOf, tagsIn } from './tags';
+import { frameAround, removerOf, tagsIn } from './tags';
 
 const ID_NAME = /(^|[_.$\]a-z])(Id|ID)$|(^|[_.$])id$/;
 export const MASKED = '••••••';
 const ON = /(^|[\s_-])(checked|on|active|selected)(\s|$)|onswitch|[a-z]Checked/;
-const PROMPT = /^\W*(请选择|please (select|choose)|select\b.*\.\.\.|choose\b.*\.\.\.)/i;
+const PROMPT = /^\W*(请选择|请输入|please (select|choose)|select\b.*\.\.\.|choose\b.*\.\.\.)/i;
 
 export interface FieldState {
   id: number;
@@ -37,6 +37,10 @@ export interface FieldState {
   /** It is dressed as a date field; `format` is the pattern that it advertises, if any. */
   dated: boolean;
   format: string;
+  /** What the next box in its frame holds, as the end of a range of dates. */
+  partner?: string;
+  /** It has no frame of its own, so what is entered may become a tag beside it. */
+  taggable: boolean;
   /** The browser's own date input, where the widget uses one as its calendar. */
   nativePicker: number;
   /** The values of the hidden inputs that are part of the widget. */
@@ -72,6 +76,8 @@ export function textBoxOf(field: Field): HTMLInputElement | undefined {
 }
 
 function drawnValue(field: Field): string {
+  const tags = tagsIn(field.face).map(textBesideCross);
+  if (tags.length > 1) return tags.join('\n');
   const shown = textBoxOf(field)?.value || textOf(field.face).replace(/[▼▾▽⌄∨×✕]/g, '').trim();
   return PROMPT.test(shown) ? '' : shown;
 }
@@ -81,6 +87,12 @@ function tagsOf(field: Field): string[] {
   const box = field.face.parentElement?.parentElement;
   const tags = box && isInput(field.face) && field.face.readOnly ? [...box.querySelectorAll('[class*=tag i],[class*=token i],[class*=chip i]')] : [];
   return tags.filter((tag) => !tags.some((other) => other !== tag && tag.contains(other) && textOf(other))).map(textOf).filter(Boolean);
+}
+
+/** A box that takes no typing may stay empty, with its value drawn in its place. */
+function drawnOver({ face, caption }: Field): string {
+  const over = isInput(face) && face.readOnly ? face.previousElementSibling : null;
+  return over?.matches('span[class*=label i],span[class*=value i]') && !over.contains(caption?.el ?? null) && isFloating(over) && overlapX(boxOf(over), boxOf(face)) > 20 ? textOf(over) : '';
 }
 
 export function valueOf(field: Field, reveal = false): string {
@@ -106,7 +118,7 @@ export function valueOf(field: Field, reveal = false): string {
     case 'password':
       return reveal || !(control as HTMLInputElement).value ? (control as HTMLInputElement).value : MASKED;
     default:
-      return (control as HTMLInputElement).value.trim() || tagsOf(field).join('\n');
+      return (control as HTMLInputElement).value.trim() || tagsOf(field).join('\n') || drawnOver(field);
   }
 }
 
@@ -143,6 +155,12 @@ export const isReadonly = (field: Field): boolean => field.kind === 'shown' || f
 /** The few words after a field, in its own cell or wrapper. */
 const hintAfter = (face: Element): string => [face.nextSibling, face.nextElementSibling].map((node) => node?.textContent?.slice(0, 40) ?? '').join(' ');
 
+function partnerOf({ face, kind }: Field): HTMLInputElement | undefined {
+  const frame = kind === 'text' && !hasFrame(face) ? lineage(face).slice(1, 3).find(hasFrame) : undefined;
+  const boxes = frame && !frame.matches('td,th') && boxOf(frame).height < 60 ? frame.querySelectorAll<HTMLInputElement>(ENTRY) : [];
+  return boxes.length === 2 && boxes[0] === face ? boxes[1] : undefined;
+}
+
 export function stateOf(field: Field): FieldState {
   const { face } = field;
   const names = `${classOf(face)} ${attr(face, 'name')} ${attr(face, 'id')} ${classOf(face.parentElement ?? face)}`;
@@ -163,6 +181,8 @@ export function stateOf(field: Field): FieldState {
     numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric|currency/.test(attr(face, 'inputmode') + attr(face, 'type')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
     dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')} ${attr(face, 'onfocus')}`.replace(/update|validat|candidat/gi, '')),
     format,
+    partner: partnerOf(field)?.value,
+    taggable: field.kind === 'text' && !!frameAround(face),
     nativePicker: picker ? idOf(picker) : 0,
     carriers: carriers.map((carrier) => carrier.value),
     lookup: carriers.length > 0 && (suggests || (!attr(face, 'name') && carriers.some((carrier) => carrier.name)) || carriers.some((carrier) => ID_NAME.test(carrier.name) && (!carrier.value || face.matches('[autocomplete=off],[oninput],[onkeyup]')))),
