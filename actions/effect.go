@@ -82,7 +82,10 @@ func (t *Tab) compare(ctx context.Context, effect *Effect, titles string) error 
 	if err != nil {
 		return err
 	}
-	effect.Messages, effect.tripped = append(effect.Messages, fresh.messages...), fresh.tripped
+	isValue := func(text string) bool {
+		return slices.ContainsFunc(effect.Filled, func(one Value) bool { return one.Value == text })
+	}
+	effect.Messages, effect.tripped = append(effect.Messages, slices.DeleteFunc(fresh.messages, isValue)...), fresh.tripped
 	effect.stirred = effect.loaded || fresh.moved || len(fresh.changed)+len(fresh.prose) > 0
 	effect.Overwritten, effect.Blanked = t.filled.check(t.view, effect.clicked && t.Sent())
 	if effect.Blanked {

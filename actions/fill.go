@@ -147,6 +147,6 @@ func (t *Tab) fillOne(ctx context.Context, one Fill, begun bool, finder *fieldFi
 
 func (t *Tab) remember(f *filling, before field, shown Value) {
 	if before.Kind != kindPassword && before.Kind != kindFile {
-		t.filled.add(fill{key: before.Key, shown: shown, wanted: f.wanted, becomes: f.becomes, before: before.Value, spelling: f.spelling, page: t.view.shape(), depth: t.view.depth})
+		t.filled.add(fill{key: before.Key, anchor: before.Anchor, shown: shown, wanted: f.wanted, becomes: f.becomes, before: before.Value, spelling: f.spelling, page: t.view.shape(), depth: t.view.depth})
 	}
 }

@@ -14,10 +14,18 @@ const maxTurns = 600
 
 // calendar is a Calendar of inpage/src/widgets/calendar.ts.
 type calendar struct {
-	Year  int         `json:"year"`
-	Month int         `json:"month"`
-	Days  []int       `json:"days"`
-	Turns map[int]int `json:"turns"`
+	Year   int         `json:"year"`
+	Month  int         `json:"month"`
+	Days   []int       `json:"days"`
+	Turns  map[int]int `json:"turns"`
+	Second *calendar   `json:"second"`
+}
+
+func (c *calendar) months() int { return c.Year*12 + c.Month }
+
+// standsAs reports whether it shows the same months as the other.
+func (c *calendar) standsAs(other *calendar) bool {
+	return c.months() == other.months() && (c.Second == nil || other.Second == nil || c.Second.standsAs(other.Second))
 }
 
 // pickDate picks the wanted date from an open calendar.
@@ -41,8 +49,11 @@ func (f *filling) pickDate(ctx context.Context, seen offer) error {
 // clickDay turns the calendar to the month and clicks the day.
 func (f *filling) clickDay(ctx context.Context, seen offer, date time.Time) error {
 	for range maxTurns {
-		shown := seen.Calendar
-		away := (date.Year()-shown.Year)*12 + int(date.Month()) - shown.Month
+		shown, wanted := seen.Calendar, date.Year()*12+int(date.Month())
+		away := wanted - shown.months()
+		if shown.Second != nil && shown.Second.months() == wanted {
+			shown, away = shown.Second, 0
+		}
 		if away == 0 {
 			if date.Day() > len(shown.Days) || shown.Days[date.Day()-1] == 0 {
 				return fault.New(fault.Rejected, "the calendar of %q does not offer %s", f.field.Label, date.Format(time.DateOnly))
@@ -61,7 +72,7 @@ func (f *filling) clickDay(ctx context.Context, seen offer, date time.Time) erro
 		if err != nil {
 			return err
 		}
-		if seen.Calendar == nil || seen.Calendar.Year == shown.Year && seen.Calendar.Month == shown.Month {
+		if seen.Calendar == nil || seen.Calendar.standsAs(shown) {
 			break
 		}
 	}

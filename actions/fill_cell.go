@@ -31,9 +31,20 @@ func (f *filling) editCell(ctx context.Context) (*field, error) {
 			}
 			return f.run(ctx)
 		}
+		if seen, err := f.look(ctx); err != nil {
+			return nil, err
+		} else if seen.Calendar != nil {
+			return f.choose(ctx)
+		}
 		// The click may have drawn the row anew.
 		if cell, err = f.readBack(ctx); err != nil {
 			return nil, err
+		}
+		if cell.Value != f.field.Value && cell.Anchor == f.field.Anchor { // the click itself is the edit
+			if f.holds(cell) {
+				return cell, nil
+			}
+			return nil, f.refusal(cell).WithHint("The click on the cell has changed it, and it was %q.", shorten(f.field.Value, maxValue))
 		}
 	}
 	return nil, readonly

@@ -29,7 +29,7 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 	if seen.Calendar != nil && len(f.wanted) > len(time.DateOnly) {
 		// Some boxes take typing only while their calendar is open, and a time can only be typed.
 		if now, err := f.readBack(ctx); err == nil && !now.ReadOnly && now.Kind == kindText {
-			f.field = now
+			f.field, f.confirms = now, true
 			return f.typeIn(ctx)
 		}
 	}
@@ -41,10 +41,13 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 	} else {
 		err = f.pickOptions(ctx, seen)
 	}
-	if code := fault.From(err); err != nil && !slices.Contains([]fault.Code{fault.NotFound, fault.Ambiguous, fault.ReadOnly, fault.InvalidInput, fault.Rejected}, code.Code) {
+	if code := fault.From(err); err != nil && !slices.Contains([]fault.Code{fault.NotFound, fault.Ambiguous, fault.ReadOnly, fault.InvalidInput, fault.Rejected, fault.Blocked}, code.Code) {
 		return nil, err
 	}
 	failure := fault.From(err)
+	if fault.Is(err, fault.Blocked) {
+		failure.Hint = "" // an option may have been picked before that
+	}
 	f.listed = true
 	if f.picked == nil {
 		f.picked = []string{} // nothing more is to be picked on the way out

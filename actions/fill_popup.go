@@ -70,6 +70,9 @@ func (f *filling) look(ctx context.Context) (offer, error) {
 // pickSuggestion clicks the suggestion that is exactly the value, if a list has opened and has one.
 func (f *filling) pickSuggestion(ctx context.Context, typed string) error {
 	seen, err := f.look(ctx)
+	if seen.Calendar != nil && f.confirms {
+		return f.confirm(ctx)
+	}
 	if err != nil || !seen.Open || seen.Calendar != nil {
 		return err
 	}

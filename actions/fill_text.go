@@ -34,6 +34,12 @@ func (f *filling) typeIn(ctx context.Context) (*field, error) {
 		return after, err
 	}
 	after, err := f.enterText(ctx, text)
+	if fault.Is(err, fault.ReadOnly) && f.offered == nil && !f.listed && !f.confirms {
+		// A box that hands the focus on may have opened a list instead.
+		if seen, _ := f.look(ctx); seen.Open {
+			return f.choose(ctx)
+		}
+	}
 	if err != nil {
 		if fault.Is(err, fault.Ambiguous) || fault.Is(err, fault.NotFound) {
 			return nil, f.undo(ctx, before.Value, fault.From(err))

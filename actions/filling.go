@@ -30,6 +30,7 @@ type filling struct {
 	offered  []string
 	listed   bool // a list opened, though perhaps an empty one
 	searched bool // leaving the field opened the ERP's search, so it did not know the text
+	confirms bool // its calendar drops a typed text unless OK is pressed
 	several  bool // more than one option is being picked
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/erpclerk/erpclerk/internal/value"
@@ -22,6 +23,7 @@ type ledger struct {
 
 type fill struct {
 	key      string
+	anchor   string // what its row is known by
 	shown    Value  // as read back
 	wanted   string // as the caller said it
 	becomes  string
@@ -44,6 +46,9 @@ func (l *ledger) has(key string) bool {
 }
 
 func (f fill) holds(shown string) bool {
+	if on, isBool := value.ParseBool(shown); isBool && f.shown.Row > 0 && f.shown.Value == strconv.FormatBool(on) {
+		return true // a cell says "Yes" once its box has gone
+	}
 	return shown == f.shown.Value || value.Same(f.wanted, shown, f.spelling) || hasBecome(f.becomes, shown) || slices.Contains(value.CodeAndName(shown), f.shown.Value)
 }
 
@@ -55,6 +60,7 @@ func (l *ledger) check(now view, clicked bool) (changed []Overwritten, blanked b
 		_, present := now.value(entry.key)
 		return entry.depth > now.depth || entry.depth == now.depth && floats(entry.key) && !present
 	})
+	l.followRows(now)
 	var (
 		reverted, compared int
 		lastPage           []string
@@ -70,8 +76,8 @@ func (l *ledger) check(now view, clicked bool) (changed []Overwritten, blanked b
 			lastPage, samePage = entry.page, alike(entry.page, shape)
 		}
 		// A field that is gone may be on a closed tab page. A row that is gone from its grid is lost.
-		grid, _, inGrid := strings.Cut(entry.key, "@")
-		if !samePage || !present && (!inGrid || !slices.Contains(shape, grid) || scrolledAway(now, grid, entry.shown.Row)) {
+		grid, _, inGrid := cellOf(entry.key)
+		if !samePage || !present && (!inGrid || !slices.Contains(shape, grid) || scrolledAway(now, entry)) {
 			continue
 		}
 		compared++
@@ -87,11 +93,12 @@ func (l *ledger) check(now view, clicked bool) (changed []Overwritten, blanked b
 	return changed, false
 }
 
-// scrolledAway tells a row that a virtual grid no longer draws from one that was deleted: the first row is gone too,
-// or the grid is too long for its values to be followed.
-func scrolledAway(now view, grid string, row int) bool {
-	_, first := now.value(grid + "@1:0")
-	return row > 1 && !first
+// scrolledAway tells a row that a virtual grid no longer draws from one that was deleted. So is one of a grid that is
+// too long for its values to be followed.
+func scrolledAway(now view, entry fill) bool {
+	grid, _, _ := cellOf(entry.key)
+	_, first := now.value(cellKey(grid, 1, "0"))
+	return entry.shown.Row > 1 && !first || slices.ContainsFunc(now.worlds, func(world worldView) bool { return world.scrollsOut(entry.key) })
 }
 
 // Undone returns the filled values that the page no longer holds, as it stands now.

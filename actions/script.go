@@ -82,8 +82,9 @@ type query struct {
 	Row      *Row   `json:"row,omitempty"`
 	Within   string `json:"within,omitempty"`
 	Selector string `json:"selector,omitempty"`
-	Act      bool   `json:"act,omitempty"`   // it must be within reach
-	Words    bool   `json:"words,omitempty"` // the value is not for a check box
+	Act      bool   `json:"act,omitempty"`     // it must be within reach
+	Words    bool   `json:"words,omitempty"`   // the value is not for a check box
+	AddedTo  *int   `json:"addedTo,omitempty"` // how many lines the table had before one was added
 }
 
 func (t *Tab) query(label string, row *Row, within string) query {
@@ -104,6 +105,7 @@ type found struct {
 	Field   *field        `json:"field"`
 	Typed   *field        `json:"typed"`   // the field as read back, if it has been filled already
 	Add     int           `json:"add"`     // the button that adds the line that was asked for
+	Lines   int           `json:"lines"`   // how many there are before that
 	Buttons []string      `json:"buttons"` // all on show, before the click
 	ID      int           `json:"id"`
 	Clicks  bool          `json:"clicks"` // a menu item that opens by a click, not by the pointer

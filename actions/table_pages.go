@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,14 +27,15 @@ type tablePage struct {
 	Others   []string   `json:"others"`
 	Stated   int        `json:"stated"`
 	Position [2]int     `json:"position"`
-	Cut      string     `json:"cut"`
+	Number   int        `json:"number"`
+	Unread   string     `json:"unread"`
 	Pager    struct{ Next, Previous, First, More int }
 
 	world *browser.World
 }
 
 func (p *tablePage) repeats(other *tablePage) bool {
-	return p.Position == other.Position && slices.EqualFunc(p.Rows, other.Rows, slices.Equal)
+	return p.Position == other.Position && p.Number == other.Number && slices.EqualFunc(p.Rows, other.Rows, slices.Equal)
 }
 
 func (t *Tab) readPage(ctx context.Context, name, key string) (page *tablePage, err error) {
@@ -69,7 +71,8 @@ func (t *Tab) turn(ctx context.Context, from *tablePage, button int, name string
 }
 
 func (t *Tab) rewind(ctx context.Context, page *tablePage, name string) (*tablePage, error) {
-	for turns := 0; page.Pager.Previous != 0 && turns < maxPages; turns++ {
+	start := page
+	for turns := 0; page.Pager.Previous != 0 && page.Number != 1 && page.Position[0] != 1 && turns < maxPages; turns++ {
 		button := page.Pager.Previous
 		if page.Pager.First != 0 && turns == 0 {
 			button = page.Pager.First
@@ -81,7 +84,9 @@ func (t *Tab) rewind(ctx context.Context, page *tablePage, name string) (*tableP
 		if earlier == nil {
 			return t.readPage(ctx, name, page.Key) // its arrow is live on the first page too
 		}
-		page = earlier
+		if page = earlier; page.repeats(start) {
+			break // its arrows lead round in a ring
+		}
 	}
 	return page, nil
 }
@@ -108,9 +113,7 @@ func (t *Tab) readPages(ctx context.Context, name string, all bool) (*Table, err
 	if table.Totals = page.Totals; table.Unseen == "" && page.Stated > len(table.Rows) {
 		table.Unseen = fmt.Sprintf("the page counts %d rows, and %d were seen", page.Stated, len(table.Rows))
 	}
-	if page.Cut != "" {
-		table.Unseen = "the page says: " + page.Cut
-	}
+	table.Unseen = cmp.Or(page.Unread, table.Unseen)
 	table.Complete = table.Unseen == ""
 	return table, nil
 }

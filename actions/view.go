@@ -25,10 +25,26 @@ type worldView struct {
 	values    map[string]Value
 	shape     []string
 	prose     []string
+	windowed  []string
 	titles    string
 	passwords []string
 	prompted  bool
 	serial    int
+}
+
+// scrollsOut reports whether the key is of a cell in a grid whose rows come and go as it is scrolled.
+func (w worldView) scrollsOut(key string) bool {
+	grid, _, _ := cellOf(key)
+	return slices.Contains(w.windowed, grid)
+}
+
+// cellOf splits the key of a cell. See cellField in inpage/src/grid/cells.ts.
+func cellOf(key string) (grid, column string, ok bool) {
+	at := strings.LastIndexByte(key, '@')
+	if _, column, ok = strings.Cut(key[at+1:], ":"); at < 0 || !ok {
+		return "", "", false
+	}
+	return key[:at], column, true
 }
 
 // floats reports whether a key is that of something in a dialog. See assignKeys in inpage/src/scan/page.ts.
@@ -41,6 +57,7 @@ type snapshot struct {
 	Removed   []string  `json:"removed"`
 	Shape     *[]string `json:"shape"`
 	Prose     *[]string `json:"prose"`
+	Windowed  []string  `json:"windowed"`
 	Buttons   []string  `json:"buttons"`
 	Messages  []string  `json:"messages"`
 	Titles    string    `json:"titles"`
@@ -104,12 +121,13 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 			return err
 		}
 		fresh.tripped = cmp.Or(fresh.tripped, shot.Tripped)
-		current := worldView{world: world, values: old.values, shape: old.shape, prose: old.prose, titles: shot.Titles, passwords: shot.Passwords, prompted: shot.Prompted, serial: shot.Serial}
+		current := worldView{world: world, values: old.values, shape: old.shape, prose: old.prose, windowed: shot.Windowed, titles: shot.Titles, passwords: shot.Passwords, prompted: shot.Prompted, serial: shot.Serial}
 		if shot.Full {
 			current.values = make(map[string]Value, len(shot.Changed))
 		}
 		for _, change := range shot.Changed {
-			if was, known := old.values[change.key]; was.Value != change.Value.Value && (known || change.Row > 0 || change.Value.Value != "false") {
+			was, known := old.values[change.key]
+			if was.Value != change.Value.Value && (known || change.Row > 0 && !current.scrollsOut(change.key) || change.Row == 0 && change.Value.Value != "false") {
 				fresh.changed = append(fresh.changed, change)
 			}
 			current.values[change.key] = change.Value

@@ -23,7 +23,7 @@ import { clearerOf, clickBeside, disarmNextKey, editorOver, enter, focus, leave,
 import { offerIn, type Offer } from './widgets/offer';
 import { forgetPopups, popupsOf, scrollList } from './widgets/popup';
 import { typeAndLeave, typeUnheard } from './widgets/quiet';
-import { stateOf, type FieldState } from './widgets/state';
+import { stateOf, textBoxOf, type FieldState } from './widgets/state';
 
 /** A field that Go has been given: by its element while that lasts, else by its key. */
 interface Ref {
@@ -37,6 +37,8 @@ interface Found {
   point?: Point;
   field?: FieldState;
   add?: number;
+  /** How many the table has before that. */
+  lines?: number;
   /** The field as read back, if it has been filled already. */
   typed?: FieldState;
 }
@@ -92,7 +94,7 @@ export const api = {
       if (!(error instanceof NoEmptyLine)) throw error;
       const adder = adderOf(new Page(), error.grid);
       if (!adder) throw new Problem('not_found', 'the table has no empty line, and no button that plainly adds one', 'Click what adds a line, such as Update or New, and call again.');
-      return { rank: 0, add: idOf(adder) };
+      return { rank: 0, add: idOf(adder), lines: error.grid.rows.length };
     }
   },
 
@@ -139,7 +141,8 @@ export const api = {
 
   state(ref: Ref): FieldState | null {
     const field = fieldOf(ref);
-    return field && field.face.checkVisibility() ? stateOf(field) : null;
+    // An editor may be put away by making it transparent.
+    return field && field.face.checkVisibility({ opacityProperty: loose.has(field.face) }) ? stateOf(field) : null;
   },
 
   prose: (): string[] => new Page().runs.filter((run) => !run.button && run.role !== 'header' && (run.role !== 'value' || isMessage(run.el))).map((run) => run.text),
@@ -149,8 +152,9 @@ export const api = {
 
   /** The face's own text box, if a click has made it one to search in. */
   searchBoxInFace(ref: Ref): number {
-    const box = focused();
-    return box?.matches('input:not([readonly])') && widgetOf(need(ref)).contains(box) ? idOf(box) : 0;
+    const field = need(ref);
+    const box = [focused(), field.kind === 'choice' ? textBoxOf(field) : undefined].find((el) => el?.matches('input:not([readonly])') && widgetOf(field).contains(el));
+    return box ? idOf(box) : 0;
   },
 
   selectOptions: (call: Ref & { indexes: number[] }): void => selectOptions(need(call), call.indexes),

@@ -30,6 +30,9 @@ export function isMessage(el: Element): boolean {
   return red > 170 && green < 90 && blue < 90;
 }
 
+/** What is there for screen readers alone. */
+const isOnlySpoken = (el: Element): boolean => boxOf(el).width <= 1 && boxOf(el).height <= 1 && (styleOf(el).overflowX === 'hidden' || styleOf(el).clip !== 'auto');
+
 function wasHidden(record: MutationRecord): boolean {
   if (record.attributeName === 'style') return /display:\s*none|visibility:\s*hidden|opacity:\s*0(;|$)/.test(record.oldValue ?? '');
   return record.attributeName === 'hidden' || record.attributeName === 'open' || (record.attributeName === 'class' && /hid(e|den)|none/.test(record.oldValue ?? ''));
@@ -40,10 +43,11 @@ function consider(el: Element, fresh: boolean): void {
   if (el.childElementCount > 8 || el.textContent.length > 3 * LONGEST || !el.checkVisibility({ visibilityProperty: true })) return;
   if (el.querySelector('input:not([type=hidden],[type=button]),select,textarea,iframe')) return;
   const named = isMessage(el) || (!!el.firstElementChild && isMessage(el.firstElementChild));
-  if (!named && (!fresh || el.querySelector('li,dd,tr,[role=option]') || el.closest('li,dd,[role=listbox]'))) return;
+  if (!named && (!fresh || el.querySelector('li,dd,tr,[role=option]') || el.closest('li,dd,[role=listbox],[role=row]'))) return;
   const text = textBesideCross(el);
   if (text.length > LONGEST || !/\p{L}/u.test(text) || LOADING.test(text) || flashes.some((flash) => flash.text.includes(text))) return;
   if (isFloating(el) && boxOf(el).right < -1000) return; // kits measure text out there
+  if (lineage(el).slice(0, 3).some(isOnlySpoken)) return;
   flashes.push({ el, text, marked: named || isFloating(el), fresh });
 }
 

@@ -22,6 +22,8 @@ export interface Snapshot {
   shape?: string[];
   /** The first sentences on show that are no caption, value or button. Left out if they are as before. */
   prose?: string[];
+  /** The keys of the grids that draw only the rows in view. */
+  windowed: string[];
   buttons?: string[];
   messages: string[];
   titles: string;
@@ -84,6 +86,7 @@ export function snapshot({ full, buttons, seen, prompt }: SnapshotRequest): Snap
     removed: before ? [...before.keys()].filter((key) => !now.has(key)) : [],
     shape: same ? undefined : shape,
     prose: sameProse ? undefined : prose,
+    windowed: page.grids.filter((grid) => grid.first !== undefined).map((grid) => grid.key),
     buttons: buttons ? shownButtons(page) : undefined,
     ...last,
     passwords: page.fields.filter((field) => field.kind === 'password' && page.isPrompt(field)).map((field) => field.label),

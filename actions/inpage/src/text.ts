@@ -65,6 +65,7 @@ function drawnText(el: Element): string {
     if (!isElement(node) || UNSEEN.test(node.localName)) continue;
     const style = styleOf(node);
     if (style.display === 'none' || style.visibility === 'hidden' || (style.position === 'absolute' && style.width === '1px')) continue;
+    if (node.ariaHidden === 'true' && /^[▼▾]$/.test(node.textContent)) continue; // the arrow of a list
     text += style.display === 'inline' && node.localName !== 'br' ? drawnText(node) : ` ${drawnText(node)} `;
   }
   return text;

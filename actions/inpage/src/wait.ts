@@ -18,6 +18,7 @@ const LOADING_NAME = /loading|spinner|busy|(^|[\s_-])wait|blockUI/i;
 
 let wake: (() => void) | undefined;
 let turn = 0;
+let ending: Promise<void> | undefined;
 const onProgress = (): void => wake?.();
 const channel = new MessageChannel();
 const afterTask: (() => void)[] = [];
@@ -64,13 +65,16 @@ function isBusy(): boolean {
     busy ||= ask(doc, BUSY);
     // A person waits for a dialog to slide in. We need not.
     for (const animation of doc.getAnimations()) {
-      if (animation.playState === 'running' && Number(animation.effect?.getComputedTiming().endTime) <= 1000) animation.finish();
+      if (animation.playState !== 'running' || !(Number(animation.effect?.getComputedTiming().endTime) <= 1000)) continue;
+      animation.finish();
+      // The page hears of the end with the next frame, and only then hides what has slid away.
+      if ((animation as CSSTransition).transitionProperty === 'transform' && !ending) ending = nextFrame().then(() => (ending = undefined)).then(onProgress);
     }
     if (!busy && performance.now() - (arrived.get(doc) ?? -Infinity) < LOAD_MASK) {
       busy = [...doc.querySelectorAll('[class*=loading i],[id*=loading i],[aria-busy=true]')].some(isLoadingSign);
     }
   }
-  if (busy) return true;
+  if (busy || ending) return true;
   for (const el of touched) if (isLoadingSign(el) || isBareVeil(el)) return true;
   return false;
 }

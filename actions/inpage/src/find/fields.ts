@@ -132,7 +132,7 @@ async function findCell(query: Query): Promise<FieldMatch> {
   }
   const match = gridFor(page, columnMatches(page, query.label), query);
   if (!match) throw miss(page, query);
-  const { grid, row } = await rowOf(match.grid, query.row!, match.column);
+  const { grid, row } = await rowOf(match.grid, query.row!, match.column, query.addedTo);
   const field = cellField(grid, row, grid === match.grid ? match.column : (columnsNamed(grid, query.label)[0]?.column ?? -1));
   if (!field) throw new Problem('not_found', `that row has no cell under ${quote(query.label)}`);
   return { field, el: field.face, rank: match.rank };

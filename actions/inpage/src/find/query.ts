@@ -1,5 +1,5 @@
 // What the finders share: the question, the answer, and how `within` and modal dialogs narrow a choice.
-import { best, prefer } from '../dom';
+import { best, holds, prefer } from '../dom';
 import { reach } from '../reach';
 import type { Page } from '../scan/page';
 import { fit, keyOf, nearest } from '../text';
@@ -16,6 +16,8 @@ export interface Query {
   within?: string;
   /** The site file's escape hatch for a control with no caption. */
   selector?: string;
+  /** A line has just been added to a table that had this many. Whatever stands in it is a default. */
+  addedTo?: number;
   /** The value to fill is neither true nor false, so no check box can be meant. */
   words?: boolean;
 }
@@ -46,7 +48,7 @@ export interface Match {
 /** How many titles lie between an element and the one asked for. Infinity if it is not under that one. */
 export function depthWithin(page: Page, el: Element, within: string): number {
   const key = keyOf(within);
-  const grid = page.grids.find((candidate) => candidate.el.contains(el));
+  const grid = page.grids.find((candidate) => holds(candidate.el, el));
   const at = page.titles(el).findIndex((title) => fit(title, key) < Infinity);
   if (at < 0 && fit(el.ownerDocument.title.split(/ [-–|] /)[0]!, key) < Infinity) return 50; // a page's title goes on with the product and the user
   return at >= 0 ? at : grid?.columns.some((column) => fit(column, key) < Infinity) ? 100 : Infinity;

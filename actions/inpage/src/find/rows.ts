@@ -39,15 +39,17 @@ export function rowsHolding(grid: Grid, cells: Record<string, string>): number[]
 }
 
 /** A line is empty if its first real column is, and nothing but defaults stands in the others. */
-function isEmpty(grid: Grid, row: number, target: number): boolean {
+function isEmpty(grid: Grid, row: number, target: number, added = false): boolean {
   const fields = grid.columns.flatMap((_, column) => cellField(grid, row, column) ?? []);
   const text = (column: number): string => cellText(grid, grid.rows[row]!, column);
   const typed = fields.filter((field) => /^(text|textarea|choice)$/.test(field.kind));
-  const own = (typed.length ? typed : fields.filter((field) => field.kind === 'shown' && !field.face.querySelector('a,button'))).map((field) => field.cell!.column);
+  const own = (typed.length ? typed : fields.filter((field) => field.kind === 'shown' && field.label && !field.face.querySelector('a,button'))).map((field) => field.cell!.column);
   const filled = own.filter((column) => text(column) !== '' && !(column === own[0] && column !== target && text(column) === String(row + 1)));
   const lead = own.find((column) => !(column === own[0] && column !== target && text(column) === String(row + 1)));
   const named = fields.some((field) => field.kind === 'shown' && field.cell!.column < (lead ?? 0) && !field.face.querySelector('a,button') && /\p{L}/u.test(text(field.cell!.column)));
-  return !named && filled.every((column) => column !== lead && isFigure(text(column)) && (column !== target || /^[01]([.,]0*)?$|\d\W\d+\W\d/.test(text(column))));
+  const isDefault = (column: number): boolean =>
+    added || (column !== target && typed.some((field) => field.cell!.column === column && field.kind === 'choice')) || (isFigure(text(column)) && (column !== target || /^[01]([.,]0*)?$|\d\W\d+\W\d/.test(text(column))));
+  return !named && filled.every((column) => column !== lead && isDefault(column));
 }
 
 const ADDS_LINE = /^\+?((add|new|insert|append)(a|an|another)?(new)?(line|row|item|detail|entry|position)s?|(新?增加?|添加|插入|加)一?(行|明细行?|分录|条目))$/;
@@ -73,10 +75,14 @@ export class NoEmptyLine extends Error {
 }
 
 /** Finds a row, scrolling a virtual grid to it. The grid that comes back is the one that is drawn then. */
-export async function rowOf(grid: Grid, query: RowQuery, column: number): Promise<{ grid: Grid; row: number }> {
+export async function rowOf(grid: Grid, query: RowQuery, column: number, addedTo?: number): Promise<{ grid: Grid; row: number }> {
   if (query.new) {
     let row = grid.rows.length;
     while (row > 0 && isEmpty(grid, row - 1, column)) row--;
+    if (row === grid.rows.length && addedTo === row - 1) {
+      const blanks = [...grid.rows.keys()].filter((at) => isEmpty(grid, at, column, true));
+      if (blanks.length === 1) row = blanks[0]!; // it may have been put first
+    }
     if (row === grid.rows.length) throw new NoEmptyLine(grid);
     return { grid, row };
   }

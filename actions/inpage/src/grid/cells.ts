@@ -10,7 +10,7 @@ import type { Grid, Row } from './types';
 
 /** What a column of check boxes with no header goes by. */
 const SELECT = 'Select';
-const HOLDS_FIELD = 'input:not([type=hidden]),select,textarea,[contenteditable],[role=checkbox],[role=switch],[role=combobox]';
+const HOLDS_FIELD = 'input:not([type=hidden]),select,textarea,[contenteditable],[role=checkbox],[role=switch],[role=combobox],[class*=check]';
 
 /** Kept as long as the grid is, which is until its document changes. */
 const sights = new WeakMap<Grid, Map<Element, Sight>>();
@@ -34,7 +34,7 @@ export function cellAt(row: Row, column: number): Element | undefined {
 }
 
 function fieldsIn(grid: Grid, cell: Element | undefined): Field[] {
-  return cell?.firstElementChild && cell.querySelector(HOLDS_FIELD) ? sightOf(grid, cell).fields : [];
+  return cell?.firstElementChild && (cell.querySelector(HOLDS_FIELD) || cell.firstElementChild.shadowRoot) ? sightOf(grid, cell).fields : [];
 }
 
 const TICK = /(^|[\s_/-])(check(ed|mark)?|tick|yes|true)([\s_.-]|$)/i;

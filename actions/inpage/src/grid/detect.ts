@@ -1,8 +1,8 @@
 // Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
-import { boxOf, lineage, overlapX, stepsToCommon, styleOf } from '../dom';
+import { boxOf, isFloating, lineage, overlapX, overlapY, stepsToCommon, styleOf } from '../dom';
 import { beforeOtherCaptions, columnNames, foldRecords, headerDepth, isDeclaredHeader, isFilter, isForm, isLoneHeader, isOnlyBoxes, isTotal, isWordy } from './header';
 import { aligned, distinct, isLine, layOut, partsOf, rowsOf } from './lines';
-import { firstIndex } from './virtual';
+import { firstIndex, withoutStrays } from './virtual';
 import type { Grid, Row } from './types';
 
 /** A header with no rows of its own. If it is not `sure`, it counts only once a body turns up under it. */
@@ -13,6 +13,7 @@ interface Waiting {
   grid?: Grid;
 }
 
+const belowHead = (rows: Row[]): Row[] => rows.filter((row) => row.el.parentElement?.localName !== 'thead');
 const commonAncestor = (a: Element, b: Element): Element => lineage(a)[stepsToCommon(a, b)] ?? a;
 
 /** Where a body starts on screen: it may be scrolled up inside its frame. */
@@ -21,6 +22,32 @@ function tops(body: Element): number[] {
   return [body, ...clip].map((el) => boxOf(el).top);
 }
 
+/** What an earlier walk found out too late. */
+export class Learned {
+  /** The first header rows of what it took for grids, and are none. */
+  readonly refused = new Set<Element>();
+  /** Headers that come after their rows in the source, by the table of those rows. */
+  readonly lateHeads = new Map<Element, { el: Element; head: Row[] }>();
+
+  get size(): number {
+    return this.refused.size + this.lateHeads.size;
+  }
+}
+
+/** Whether rows stand right under a header, column for column. */
+function standsUnder(header: Pick<Waiting, 'el' | 'head' | 'sure'>, el: Element, rows: Row[]): boolean {
+  const first = rows.find((row) => distinct(row).length === row.cells.length);
+  const { cells } = header.head.at(-1)!;
+  if (!first || header.el.contains(el) || stepsToCommon(header.el, el) > 6 || !aligned(cells, first.cells)) return false;
+  const bottom = Math.max(boxOf(header.el).bottom, boxOf(cells[0]!).bottom);
+  // Lines of a form line up too. A header that does not say so must at least stand apart from its rows.
+  const apart = header.sure || (header.el.localName === 'table' ? first.cells.length > 1 || header.el.parentElement !== el.parentElement : rows.length > 1 || /head/i.test(header.el.className));
+  const liesOver = header.sure && lineage(header.el).slice(0, 5).some(isFloating) && tops(el).some((top) => Math.abs(top - boxOf(header.el).top) < 3);
+  return liesOver || apart && [...tops(el), boxOf(rows[0]!.el).top].some((top) => top - bottom > -6 && top - bottom < (header.sure ? 40 : 8));
+}
+
+const widthOf = (rows: Row[]): number => rows.find((row) => distinct(row).length === row.cells.length)!.cells.length;
+
 export class GridFinder {
   readonly dataRows = new Set<Element>();
   readonly headerRows = new Set<Element>();
@@ -28,8 +55,10 @@ export class GridFinder {
   private readonly heads = new Map<Grid, Element>();
   private readonly waiting: Waiting[] = [];
 
-  /** `refused` holds the first header rows of what an earlier walk took for grids, and are none. */
-  constructor(readonly refused = new Set<Element>()) {}
+  /** Tables that have found no header. */
+  private readonly headless: { el: Element; rows: Row[] }[] = [];
+
+  constructor(private readonly learned: Learned) {}
 
   consider(el: Element): void {
     if (this.headerRows.has(el)) return;
@@ -42,6 +71,8 @@ export class GridFinder {
     }
     if (!lines.length || lines.some((line) => this.dataRows.has(line) || this.headerRows.has(line))) return;
     const rows = layOut(lines);
+    const late = this.learned.lateHeads.get(el);
+    if (late) return void this.add(commonAncestor(late.el, el), late.head, belowHead(rows), widthOf(belowHead(rows)));
     // Rows of one cell before the header are its title or its toolbar.
     let start = Math.max(0, rows.slice(0, 4).findIndex((row) => distinct(row).length > 1));
     const filters = rows[start + 1] && isDeclaredHeader(rows[start + 1]!) && isOnlyBoxes(rows[start]!) ? [rows[start++]!] : [];
@@ -52,34 +83,41 @@ export class GridFinder {
     const head = own.slice(0, depth);
     filters.push(...own.slice(depth, depth + 2).filter(isFilter));
     const body = own.slice(depth).filter((row) => row.el.parentElement?.localName !== 'thead' && !filters.includes(row));
-    if (this.refused.has(own[0]!.el)) return;
+    if (this.learned.refused.has(own[0]!.el)) return;
     if (!depth) {
+      if (rows.length > 1 && el.localName === 'table' && belowHead(rows).length) this.headless.push({ el, rows: belowHead(rows) });
       if (rows.length <= 3) this.await(el, rows, rows.length === 1 && isLoneHeader(rows[0]!));
     } else if (!body.length) {
       this.await(el, head, declared, filters);
     } else if (!isForm(head.at(-1)!, body)) {
-      this.add(el, head, beforeOtherCaptions(head, body)).filters = filters;
+      const copy = this.takeCopyOf(head);
+      Object.assign(this.add(el, head, beforeOtherCaptions(head, body)), { filters }, copy && { headers: copy.headers, el: commonAncestor(copy.el, el) });
     }
   }
 
   private await(el: Element, head: Row[], sure: boolean, filters: Row[] = []): void {
-    if (head.every(isWordy) && !this.refused.has(head[0]!.el)) this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
+    if (!head.every(isWordy) || this.learned.refused.has(head[0]!.el)) return;
+    const body = sure && this.headless.findLast((table) => standsUnder({ el, head, sure }, table.el, table.rows) && !isForm(head.at(-1)!, table.rows));
+    if (body && !this.learned.lateHeads.has(body.el)) this.learned.lateHeads.set(body.el, { el, head });
+    this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
   }
 
-  /** Takes rows as the body of a header that stands right over them, column for column. */
+  /** A header that stays in view may be a copy, laid over the table's own. It is no table by itself. */
+  private takeCopyOf(head: Row[]): Grid | undefined {
+    const copy = this.grids.at(-1);
+    const own = head.at(-1)!;
+    const [a, b] = [copy?.headers[0], own.cells[0]];
+    if (!copy || !a || !b || copy.rows.length || overlapY(boxOf(a), boxOf(b)) <= 0 || !aligned(copy.headers, own.cells) || copy.columns.join() !== columnNames(head).join()) return undefined;
+    return this.grids.pop();
+  }
+
+  /** Takes rows as the body of a header that stands right over them. */
   private joinHeader(el: Element, rows: Row[]): boolean {
-    const first = rows.find((row) => distinct(row).length === row.cells.length);
-    const header = first && this.waiting.findLast((waiting) => {
-      if (waiting.el.contains(el) || stepsToCommon(waiting.el, el) > 6 || !aligned(waiting.head.at(-1)!.cells, first.cells)) return false;
-      const bottom = boxOf(waiting.el).bottom;
-      // Lines of a form line up too. A header that does not say so must at least stand apart from its rows.
-      const apart = waiting.sure || (waiting.el.localName === 'table' ? first.cells.length > 1 || waiting.el.parentElement !== el.parentElement : rows.length > 1 || /head/i.test(waiting.el.className));
-      return apart && tops(el).some((top) => top - bottom > -6 && top - bottom < (waiting.sure ? 40 : 8));
-    });
+    const header = this.waiting.findLast((waiting) => standsUnder(waiting, el, rows));
     if (!header || isForm(header.head.at(-1)!, rows)) return false;
     this.waiting.splice(this.waiting.indexOf(header), 1);
     if (header.grid) this.grids.splice(this.grids.indexOf(header.grid), 1);
-    this.add(commonAncestor(header.el, el), header.head, rows, first.cells.length).filters = header.grid?.filters ?? [];
+    this.add(commonAncestor(header.el, el), header.head, rows, widthOf(rows)).filters = header.grid?.filters ?? [];
     return true;
   }
 
@@ -114,10 +152,13 @@ export class GridFinder {
       if (other) merge(other, grid);
       else whole.push(grid);
     }
-    for (const grid of whole) grid.first = firstIndex(grid);
+    for (const grid of whole) {
+      grid.rows = withoutStrays(grid);
+      grid.first = firstIndex(grid);
+    }
     // One column is a grid only as the frozen part of another, and that is known only now.
     const isGrid = (grid: Grid): boolean => grid.columns.filter(Boolean).length > 1 || (grid.columns.length > 1 && grid.rows.length > 0);
-    for (const grid of whole) if (!isGrid(grid)) this.refused.add(this.heads.get(grid)!);
+    for (const grid of whole) if (!isGrid(grid)) this.learned.refused.add(this.heads.get(grid)!);
     return whole.filter(isGrid);
   }
 }
@@ -125,8 +166,8 @@ export class GridFinder {
 /** Frozen columns: the same rows at the same heights, touching or lying on each other. */
 function areParts(a: Grid, b: Grid): boolean {
   const [headA, headB] = [a.headers[0], b.headers[0]];
-  if (!headA || !headB || a.rows.length !== b.rows.length || stepsToCommon(a.el, b.el) > 3) return false;
-  return Math.abs(boxOf(headA).bottom - boxOf(headB).bottom) < 6 && overlapX(boxOf(a.el), boxOf(b.el)) > -3 && a.el.localName !== 'table';
+  if (!headA || !headB || a.rows.length !== b.rows.length || stepsToCommon(a.el, b.el) > 4) return false;
+  return Math.abs(boxOf(headA).bottom - boxOf(headB).bottom) < 6 && overlapX(boxOf(a.el), boxOf(b.el)) > (a.el.localName === 'table' ? 20 : -3);
 }
 
 /** A column that both parts have is a copy; the others are put in the order in which they stand. */

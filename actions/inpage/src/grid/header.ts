@@ -1,5 +1,5 @@
 // Telling a header from data, and a grid from a table that only lays a form out.
-import { attr, classOf, styleOf } from '../dom';
+import { attr, classOf, isFloating, lineage, styleOf } from '../dom';
 import { ENTRY } from '../scan/controls';
 import { bare, endsInColon, isFigure, textOf } from '../text';
 import { distinct, dress } from './lines';
@@ -73,9 +73,12 @@ export function foldRecords(rows: Row[]): Row[] {
   });
 }
 
+/** One column with a header of its own may be a frozen copy. */
+const isLaidOver = ({ el, cells }: Row): boolean => cells.length === 1 && el.parentElement?.localName === 'thead' && lineage(el).slice(3, 6).some(isFloating);
+
 /** How many rows from the top are the header: more than one where a cell spans columns that the next row names. */
 export function headerDepth(rows: Row[]): number {
-  if (!rows[0] || distinct(rows[0]).length < 2) return rows[0] && rows.length === 1 && isDeclaredHeader(rows[0]) ? 1 : 0;
+  if (!rows[0] || distinct(rows[0]).length < 2) return rows[0] && (rows.length === 1 || isLaidOver(rows[0])) && isDeclaredHeader(rows[0]) ? 1 : 0;
   if (rows.length > 1 && rows[1]!.el.parentElement?.localName !== 'thead' && distinct(rows[0]).filter((cell) => textOf(cell)).length < 2 && rows.slice(1, 6).some((row) => hasEntry(row.el, TYPED))) return 0;
   const merged = (row: Row): boolean => distinct(row).length < row.cells.length;
   let depth = 1;

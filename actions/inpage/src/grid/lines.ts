@@ -1,5 +1,5 @@
 // Rows and cells of a table, or of divs laid out like one.
-import { attr, boxOf, classOf, styleOf } from '../dom';
+import { attr, boxOf, childrenOf, classOf, isElement, styleOf } from '../dom';
 import { Refusal } from '../refusal';
 import type { Row } from './types';
 
@@ -12,10 +12,43 @@ const isTableRow = (el: Element): el is HTMLTableRowElement => el.localName === 
 const rowParts = new WeakMap<Element, Element[]>();
 export const partsOf = (row: Element): Element[] => rowParts.get(row) ?? [row];
 
+const CELL_ROLE = '[role=columnheader],[role=rowheader],[role=gridcell],[role=cell]';
+
+/** The outermost elements of a kind that are drawn in an element, through slots too. */
+function drawnIn(el: Element, selector: string): Element[] {
+  return childrenOf(el).filter(isElement).flatMap((child) => (child.matches(selector) ? child : drawnIn(child, selector)));
+}
+
+/** The cells of a row that are not its children, but say what they are. */
+function declaredCells(row: Element): Element[] | undefined {
+  if (row.matches(CELL_ROLE)) return [row];
+  const wrapped = attr(row, 'role') === 'row' && (row.shadowRoot || !row.querySelector(`:scope>:is(${CELL_ROLE})`));
+  const cells = wrapped ? drawnIn(row, CELL_ROLE).filter((cell) => cell.checkVisibility()) : [];
+  return cells.length ? cells : undefined;
+}
+
+/** Some grids are drawn column by column. Then a row goes by its first cell. */
+function rowsAcrossColumns(el: Element): Element[] {
+  const lines = Map.groupBy(el.querySelectorAll('[role=gridcell][aria-rowindex]'), (cell) => attr(cell, 'aria-rowindex'));
+  return [...lines.values()].map((cells) => {
+    rowParts.set(cells[0]!, cells);
+    return cells[0]!;
+  });
+}
+
+/** A row with no data that only takes up room. */
+const isFiller = (row: Element): boolean =>
+  (attr(row, 'role') === 'presentation' || (row as HTMLElement).offsetHeight > 300 || /empty-r|filler|spacer|freespace|virtual/i.test(classOf(row))) && !row.textContent.trim() && !row.querySelector('input,select,textarea,img,iframe');
+
 export function cellsOf(row: Element): Element[] {
   const cells: Element[] = [];
   for (const part of partsOf(row)) {
     const start = cells.length;
+    const declared = isTableRow(part) ? undefined : declaredCells(part);
+    if (declared) {
+      cells.push(...declared);
+      continue;
+    }
     for (let cell = part.firstElementChild; cell; cell = cell.nextElementSibling) {
       if (cell.checkVisibility() && (!isTableRow(part) || cell.localName === 'td' || cell.localName === 'th')) cells.push(cell);
     }
@@ -30,12 +63,13 @@ const isDrawn = (row: Element): boolean => (row as HTMLElement).offsetHeight > 3
 export function rowsOf(el: Element): Element[] | undefined {
   let rows: Element[];
   if (el.localName === 'table') rows = [...(el as HTMLTableElement).rows];
-  else if (/^(grid|table|treegrid)$/.test(attr(el, 'role')) && !el.querySelector('table')) rows = [...el.querySelectorAll('[role=row]')];
-  else if (isStackOfTables(el)) rows = [...el.children].map((table) => (table as HTMLTableElement).rows[0]!);
+  else if (/^(grid|table|treegrid)$/.test(attr(el, 'role')) && (!el.querySelector('table') || el.querySelector('[role=row] div[role=columnheader]:not(table *)'))) rows = drawnIn(el, '[role=row]');
+  else if (attr(el, 'role') === 'rowgroup' && el.querySelector(':scope>:not([role=row])>[role=gridcell][aria-rowindex]')) rows = rowsAcrossColumns(el);
+  else if (isStackOfTables(el)) rows = [...el.children].map((child) => tableOf(child)!.rows[0]!);
   else if (/^(div|ul|ol|section)$/.test(el.localName) && linesUp(el)) rows = [...el.children].filter((row) => row.childElementCount > 0);
   else return undefined;
   if (rows.length > MAX_ROWS) throw new Refusal(`a table has ${rows.length} rows, and at most ${MAX_ROWS} are read`);
-  rows = rows.filter(isDrawn);
+  rows = rows.filter((row) => isDrawn(row) && !isFiller(row));
   return rows.length && styleOf(rows.at(-1)!).position === 'absolute' ? byPlace(rows) : rows;
 }
 
@@ -52,9 +86,14 @@ function byPlace(rows: Element[]): Element[] {
   });
 }
 
+function tableOf(row: Element): HTMLTableElement | undefined {
+  const table = row.childElementCount === 1 && row.localName === 'div' ? row.firstElementChild! : row;
+  return table.localName === 'table' ? (table as HTMLTableElement) : undefined;
+}
+
 /** Some grids give each row a table of its own. */
 function isStackOfTables(el: Element): boolean {
-  const isRow = (child: Element): boolean => child.localName === 'table' && (child as HTMLTableElement).rows.length === 1 && classOf(child).split(' ')[0] === classOf(el.firstElementChild!).split(' ')[0];
+  const isRow = (child: Element): boolean => tableOf(child)?.rows.length === 1 && (child.localName === 'table' || /row/i.test(classOf(child))) && classOf(child).split(' ')[0] === classOf(el.firstElementChild!).split(' ')[0];
   return el.localName === 'div' && el.childElementCount > 1 && !!classOf(el.firstElementChild!) && [...el.children].every(isRow) && !el.querySelector('input[type=text]');
 }
 

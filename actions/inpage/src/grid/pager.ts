@@ -25,7 +25,7 @@ const isLive = (button: Element): boolean => isShown(button) && !isDisabled(butt
 export const nextPageIn = (buttons: Element[]): Element | undefined => buttons.find((button) => turns(button, 'next') && isLive(button));
 
 /** A pager belongs to the grid that it is closest to, and stands near it. */
-function owns(page: Page, grid: Grid, el: Element): boolean {
+export function owns(page: Page, grid: Grid, el: Element): boolean {
   if (el.ownerDocument !== grid.el.ownerDocument) return false;
   const gap = (other: Grid): number => Math.max(0, boxOf(el).top - boxOf(other.el).bottom, boxOf(other.el).top - boxOf(el).bottom);
   const box = lineage(grid.el)[stepsToCommon(grid.el, el)];
@@ -35,14 +35,15 @@ function owns(page: Page, grid: Grid, el: Element): boolean {
   return between.length === 0 && (gap(grid) < 160 || stepsToCommon(grid.el, el) <= 5) && best(best(rivals, (other) => stepsToCommon(el, other.el)), gap).includes(grid);
 }
 
+const isCurrent = (el: Element): boolean => lineage(el).slice(0, 2).some((outer) => outer.hasAttribute('aria-current') || /active|curr|selected|this/i.test(classOf(outer)));
+
 /** With page numbers only: the link next to the number that is not one, or is marked as current. */
 function byNumber(page: Page, grid: Grid, step: number): Element | undefined {
   const numbers = page.runs.filter((run) => /^\[?\d{1,5}\]?$|^(\.\.\.|…)$/.test(run.text) && !run.role?.startsWith('head') && !grid.totals.some((row) => row.el.contains(run.el)));
-  const marked = (el: Element): boolean => lineage(el).slice(0, 2).some((outer) => outer.hasAttribute('aria-current') || /active|curr|selected|this/i.test(classOf(outer)));
   for (const [i, run] of numbers.entries()) {
     const other = numbers[i + step];
     const follows = other && (Number(other.text.replace(/\D/g, '')) === Number(run.text.replace(/\D/g, '')) + step || !/\d/.test(other.text));
-    if (follows && other.button && /\d/.test(run.text) && (!run.button || marked(run.el)) && Math.abs(other.box.top - run.box.top) < 6 && owns(page, grid, other.el)) return other.button;
+    if (follows && other.button && /\d/.test(run.text) && (!run.button || isCurrent(run.el)) && Math.abs(other.box.top - run.box.top) < 6 && owns(page, grid, other.el)) return other.button;
   }
   return undefined;
 }
@@ -54,7 +55,7 @@ export function pagerButton(page: Page, grid: Grid, turn: Turn): Element | undef
   return turn === 'next' || turn === 'previous' ? byNumber(page, grid, turn === 'next' ? 1 : -1) : undefined;
 }
 
-const COUNT = /(?:共|总计|总共|总数|记录数)[:：]?\s*([\d,]+)\s*(?:条|行|笔|个|项|记录)|\d\s*(?:-|–|to)\s*[\d,]+\s+of\s+([\d,]+)|([\d,]+)\s+(?:records|rows|entries|results)\b(?!\s*(?:per|\/))/i;
+export const COUNT = /(?:共|总计|总共|总数|记录数)[:：]?\s*([\d,]+)\s*(?:条|行|笔|个|项|记录)|\d\s*(?:-|–|to)\s*[\d,]+\s+of\s+([\d,]+)|([\d,]+)\s+(?:records|rows|entries|results)\b(?!\s*(?:per|\/))/i;
 
 /** The number of rows that the page says the table has, or 0. */
 export function statedCount(page: Page, grid: Grid): number {
@@ -65,7 +66,7 @@ export function statedCount(page: Page, grid: Grid): number {
   return 0;
 }
 
-const POSITION = /page\s*(\d+)\s*(?:of|\/)\s*(\d+)|第\s*(\d+)\s*页?\s*[/，,]?\s*共?\s*(\d+)\s*页|(?:页次|页码)[:：]?\s*(\d+)\s*\/\s*(\d+)/i;
+export const POSITION = /page\s*(\d+)\s*(?:of|\/)\s*(\d+)|第\s*(\d+)\s*页?\s*[/，,]?\s*共?\s*(\d+)\s*页|(?:页次|页码)[:：]?\s*(\d+)\s*\/\s*(\d+)/i;
 
 /** Which page the table says that it is on, and of how many. Zeros if it does not say. */
 export function statedPage(page: Page, grid: Grid): [number, number] {
@@ -77,7 +78,8 @@ export function statedPage(page: Page, grid: Grid): [number, number] {
   return chooser && isSelect(chooser) ? [chooser.selectedIndex + 1, chooser.length] : [0, 0];
 }
 
-const CUT_SHORT = /(only|showing) (the )?(first|top) \d+|first \d+ \w+ (only|are|can)|limited to \d+|too many (results|rows|records)|truncated|[仅只]显示前\s*\d+/i;
-
-/** The page's own note that it shows only part of the rows. */
-export const cutShort = (page: Page, grid: Grid): string => page.runs.find((run) => run.text.length < 200 && CUT_SHORT.test(run.text) && owns(page, grid, run.el))?.text ?? '';
+/** The page number that a pager marks as the current one, or 0. */
+export function markedPage(page: Page, grid: Grid): number {
+  const marked = page.runs.filter((run) => /^\d{1,5}$/.test(run.text) && isCurrent(run.el) && run.el.closest('[class*=pagin i],[class*=pager i]') && owns(page, grid, run.el));
+  return marked.length === 1 ? Number(marked[0]!.text) : 0;
+}

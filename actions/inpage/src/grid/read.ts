@@ -5,9 +5,10 @@ import { idOf } from '../handles';
 import { Page } from '../scan/page';
 import { hasWords, nearest, textOf } from '../text';
 import { cellText, columnName } from './cells';
-import { cutShort, pagerButton, statedCount, statedPage, type Turn } from './pager';
+import { markedPage, pagerButton, statedCount, statedPage, type Turn } from './pager';
 import { sweep, sweepSideways } from './scroll';
 import type { Grid } from './types';
+import { unread } from './unread';
 
 export interface Table {
   title: string;
@@ -21,7 +22,9 @@ export interface Table {
   stated: number;
   /** Which page of how many, if it says. */
   position: [number, number];
-  cut: string;
+  /** The page number that its pager marks, or 0. */
+  number: number;
+  unread: string;
   /** The buttons that turn its pages. */
   pager: Partial<Record<Turn, number>>;
 }
@@ -94,6 +97,7 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     totals: grid.totals.map((row) => trim(grid.columns.map((_, column) => (row.cells[column] === row.cells[column - 1] ? '' : cellText(grid, row, column))))),
     notes: grid.others.filter((row) => !row.querySelector('a,button,input,table')).map(textOf).filter(hasWords).slice(0, 50),
     others: page.grids.filter((other) => other !== grid).map((other) => nameOf(page, other)),
-    stated: statedCount(page, grid), position: statedPage(page, grid), cut: cutShort(page, grid),
+    stated: statedCount(page, grid), position: statedPage(page, grid), number: markedPage(page, grid),
+    unread: unread(page, grid, rows.length, Object.keys(pager).length > 0),
   };
 }

@@ -1,6 +1,6 @@
 // A virtual grid draws only the rows and columns in view, inside a scroller that has room for all.
-import { boxOf, scrollerOf } from '../dom';
-import type { Grid } from './types';
+import { best, boxOf, isFloating, overlapY, scrollerOf, union } from '../dom';
+import type { Grid, Row } from './types';
 
 export const offsetIn = (scroller: Element, el: Element): number => boxOf(el).top - boxOf(scroller).top + scroller.scrollTop;
 
@@ -15,16 +15,30 @@ export function bodyScroller(grid: Grid, axis: 'x' | 'y'): Element | undefined {
 export function virtualPitch(grid: Grid, scroller: Element): number | undefined {
   const drawn = boxOf(grid.rows.at(-1)!.el).bottom - boxOf(grid.rows[0]!.el).top;
   const pitch = drawn / grid.rows.length;
-  const around = [...grid.totals.map((row) => row.el), ...grid.others, grid.headers[0]].reduce((sum, el) => sum + (el && scroller.contains(el) ? boxOf(el).height : 0), 0);
+  const around = [...grid.totals.map((row) => row.el), ...grid.others.filter((row) => row.textContent.trim()), grid.headers[0]].reduce((sum, el) => sum + (el && scroller.contains(el) ? boxOf(el).height : 0), 0);
   return scroller.scrollHeight - drawn - around > 3 * pitch ? pitch : undefined;
 }
 
-export function firstIndex(grid: Grid): number {
+/** A grid may keep a row drawn far from the others, such as the one last edited. Only the stretch nearest to the view counts. */
+export function withoutStrays(grid: Grid): Row[] {
+  const scroller = grid.rows.length > 1 && !grid.others.length && isFloating(grid.rows[0]!.el) ? bodyScroller(grid, 'y') : undefined;
+  if (!scroller) return grid.rows;
+  const stretches: Row[][] = [];
+  grid.rows.forEach((row, i) => {
+    const box = boxOf(row.el);
+    if (i === 0 || box.top - boxOf(grid.rows[i - 1]!.el).bottom > box.height * 0.8) stretches.push([]);
+    stretches.at(-1)!.push(row);
+  });
+  const sparse = stretches.length > grid.rows.length / 2; // rows that stand apart by design
+  return sparse ? grid.rows : best(stretches, (rows) => -overlapY(union(boxOf(rows[0]!.el), boxOf(rows.at(-1)!.el)), boxOf(scroller)))[0]!;
+}
+
+export function firstIndex(grid: Grid): number | undefined {
   const scroller = bodyScroller(grid, 'y');
   const pitch = scroller && virtualPitch(grid, scroller);
-  if (!scroller || !pitch) return 0;
-  const header = grid.headers[0] && scroller.contains(grid.headers[0]) ? boxOf(grid.headers[0]).height : 0;
-  return Math.max(0, Math.round((offsetIn(scroller, grid.rows[0]!.el) - header) / pitch));
+  if (!scroller || !pitch) return undefined;
+  const header = grid.headers[0] && scroller.contains(grid.headers[0]) ? grid.headers[0] : scroller.querySelector('thead');
+  return Math.max(0, Math.round((offsetIn(scroller, grid.rows[0]!.el) - (header ? boxOf(header).height : 0)) / pitch));
 }
 
 /** Whether the scroller has room for columns that are not drawn. */

@@ -114,7 +114,8 @@ export class Captions {
       ...((part as HTMLInputElement).labels ?? []),
       ...attr(part, 'aria-labelledby').split(' ').flatMap((id) => doc.getElementById(id) ?? []),
     ]);
-    const runs = labels.flatMap((label) => this.runsIn.get(label)?.find((run) => this.isFree(run) && !this.standsBeforeOther(run, field)) ?? []);
+    const group = field.face.closest('[role=radiogroup]'); // its label may point at its first button
+    const runs = labels.filter((label) => !group || group.contains(label)).flatMap((label) => this.runsIn.get(label)?.find((run) => this.isFree(run) && !this.standsBeforeOther(run, field)) ?? []);
     // Copied rows keep the first row's ids, and then several labels point at one control.
     const [run] = best(runs, (candidate) => Math.abs(candidate.box.top - field.box.top) * 10 + Math.abs(candidate.box.right - field.box.left));
     // The label of a file input may be its face, which says "Choose file" or names the file.

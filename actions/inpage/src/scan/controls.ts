@@ -5,8 +5,8 @@ import { frameAround, tagsIn } from '../widgets/tags';
 import type { Field, Kind, Zone } from './types';
 
 export const ENTRY = 'input:not([type=hidden],[type=submit],[type=button],[type=image],[type=reset]),select,textarea';
-const DRAWN_CHOICE = /(^|[\s_-])(select|combo|combobox|dropdown|picker|cascader|chooser)([\s_-]|$)|[a-z](Select|Combo|ComboBox|Dropdown)(\s|$)/;
-const DRAWN_TOGGLE = /(^|[\s_-])(switch|checkbox)(button)?(\s|$)/;
+const DRAWN_CHOICE = /(^|[\s_-])(select|selectbox|combo|combobox|dropdown|picker|cascader|chooser)([\s_-]|$)|[a-z](Select|Combo|ComboBox|Dropdown)(\s|$)/;
+const DRAWN_TOGGLE = /(^|[\s_-])(switch|checkbox|check-?col(umn)?(-on)?)(button)?(\s|$)/;
 const ROLES: Record<string, Kind | undefined> = { checkbox: 'checkbox', switch: 'checkbox', radio: 'radio', combobox: 'choice' };
 
 export const entriesIn = (el?: Element): number => el?.querySelectorAll(ENTRY).length ?? 0;
@@ -62,6 +62,9 @@ export function editorBody(el: Element): HTMLElement | undefined {
 const isListButton = (el: Element): boolean =>
   el.localName === 'button' && (attr(el, 'aria-haspopup') === 'listbox' || (attr(el, 'type') === 'button' && !!el.parentElement?.matches(':has(>input[type=hidden]):has(>ul>li):not(:has(>button~button),form,td)')));
 
+/** A hidden list whose options have no texts only holds what gets posted. */
+const isMereCarrier = (select: HTMLSelectElement): boolean => !select.textContent.trim() && select.multiple && !isShown(select);
+
 const FACE_TEXT = '[class*=placeholder i],[class*=selection-item i],[class*=selected-item i],[class*=selected-value i],[class*=singleValue i],[class*=single-value i]';
 
 /** A box that only searches: the choice is drawn beside it or over it. */
@@ -79,14 +82,14 @@ function drawnKind(el: Element, style: CSSStyleDeclaration): Kind | undefined {
   const carried = (): boolean => [el.previousElementSibling, el.nextElementSibling, ...el.children].some((near) => near?.matches('input[type=hidden]'));
   let kind = byRole ?? (isListButton(el) ? 'choice' : undefined);
   if (!kind && /^(div|span|a|button|i)$/.test(el.localName) && !/^(menu|listbox|option|toolbar)/.test(role)) {
-    if (DRAWN_TOGGLE.test(name)) kind = 'checkbox';
+    if (DRAWN_TOGGLE.test(name)) kind = el.querySelector('[role=checkbox],[role=switch]') ? undefined : 'checkbox';
     else if (/^(div|span)$/.test(el.localName) && ((DRAWN_CHOICE.test(name) && !/item|option|menu|list|panel|content/i.test(name) && [el, el.firstElementChild].some(hasFrame) && !el.querySelector('a[href],button,[role=option]')) || (style.cursor === 'pointer' && hasFrame(el) && carried() && el.clientWidth > 80))) kind = 'choice';
   }
   if (!kind || !isShown(el)) return undefined;
   if (kind === 'choice') {
     const inner = [...el.querySelectorAll(ENTRY)];
     // A kit's box around a narrow search input is the field; around a proper input, that input is.
-    const proper = inner.some((entry) => isSelect(entry) || (isShown(entry) && !isDecoy(entry) && boxOf(entry).width > 24 && !onlySearches(entry, el)));
+    const proper = inner.some((entry) => (isSelect(entry) && !isMereCarrier(entry)) || (isShown(entry) && !isDecoy(entry) && boxOf(entry).width > 24 && !onlySearches(entry, el)));
     return proper || boxOf(el).height > 90 || (!byRole && el.localName !== 'button' && boxOf(el).width < 50) || el.querySelector('label') ? undefined : kind;
   }
   return byRole || (!el.closest('label') && !shownEntries(el).length && (!el.querySelector(ENTRY) || /switch/.test(name)) && boxOf(el).height < 50) ? kind : undefined;

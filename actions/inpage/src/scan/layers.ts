@@ -47,7 +47,7 @@ export class Layers {
       const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, view.innerHeight)];
       const stack = right > left && bottom > top ? doc.elementsFromPoint((left + right) / 2, (top + bottom) / 2) : [];
       const own = stack.findIndex((hit) => hit === probe || (probe === member && member.contains(hit) && layerOf(hit) === layer && !isVeil(hit)));
-      if (own >= 0) return stack.slice(0, own).some((hit) => isVeil(hit) && !holds(hit, member));
+      if (own >= 0) return stack.slice(0, own).some((hit) => isVeil(hit) && !holds(hit, member) && (probe === member || layer === doc.documentElement || !layer.contains(hit)));
     }
     return false;
   }

@@ -1,6 +1,6 @@
 // One pass over what is drawn, collecting texts, fields, buttons, grids and frames.
-import { attr, boxOf, childrenOf, isElement, isFrame, isInput, isParked, overlapY, styleOf, union, type Box } from '../dom';
-import { GridFinder } from '../grid/detect';
+import { attr, boxOf, childrenOf, isElement, isFrame, isInput, isParked, overlapY, parentOf, styleOf, union, type Box } from '../dom';
+import { GridFinder, Learned } from '../grid/detect';
 import { Refusal } from '../refusal';
 import { endsInColon, tidy, UNSEEN } from '../text';
 import { watchShadow } from '../watch';
@@ -108,7 +108,7 @@ class Walker {
     for (const node of childrenOf(el)) {
       if (folded && (node as Element).localName !== 'summary') continue;
       if (isElement(node)) this.visit(node, place);
-      else if (node.nodeType === Node.TEXT_NODE && !place.hidden) this.addText(node as Text, el, place);
+      else if (node.nodeType === Node.TEXT_NODE && !place.hidden) this.addText(node as Text, el.localName === 'slot' ? (node.parentElement ?? parentOf(el)!) : el, place);
     }
   }
 
@@ -162,11 +162,11 @@ export function walk(root: Element, grids?: GridFinder): Sight {
 
 /** Leaves the data rows of grids out: they are read cell by cell, when asked for. */
 export function walkDocument(doc: Document): Sight {
-  const refused = new Set<Element>();
+  const learned = new Learned();
   for (;;) {
-    const before = refused.size;
-    const sight = walk(doc.documentElement, new GridFinder(refused));
-    // What turned out to be no grid has had its rows passed over.
-    if (refused.size === before) return sight;
+    const before = learned.size;
+    const sight = walk(doc.documentElement, new GridFinder(learned));
+    // What turned out to be no grid has had its rows passed over, and the rows of a late header have not.
+    if (learned.size === before) return sight;
   }
 }

@@ -10,11 +10,16 @@ import { valueOf } from './state';
 const ENGLISH = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const CHINESE = ['一', '二', '三', '四', '五', '六', '七', '八', '九', '十', '十一', '十二'];
 
-export interface Calendar {
+interface Month {
   year: number;
   month: number;
   /** The days of that month, from the first. 0 for one that cannot be picked. */
   days: number[];
+}
+
+export interface Calendar extends Month {
+  /** The month beside the first. */
+  second?: Month;
   /** Arrows, by the months that they turn. */
   turns: Record<string, number>;
 }
@@ -28,6 +33,8 @@ function daysOf(runs: Run[]): Run[] {
   }
   return [];
 }
+
+const idsOf = (days: Run[]): number[] => days.map((day) => (isDisabled(day.el) ? 0 : idOf(day.el)));
 
 function monthIn(text: string): { year: number; month: number } | undefined {
   const year = /(?:19|20)\d\d/.exec(text)?.[0];
@@ -71,6 +78,9 @@ export function calendarIn(roots: Element[], sight: Sight): Calendar | undefined
     const arrowLike = sight.buttons.includes(el) || ownsMouse(el) || /prev|next/i.test(classOf(el) + attr(el, 'title'));
     return arrowLike && isShown(el) && over(el) && boxOf(el).width < 70 && !el.matches('input[type=text],select') && /^[^\p{L}\p{N}]*$|prev|next|^[上下]/iu.test(textOf(el)) && !/close|关闭|[×✕]/i.test(classOf(el) + buttonNames(el).join());
   });
+  const rest = sight.runs.slice(sight.runs.indexOf(days.at(-1)!) + 1);
+  const later = daysOf(rest);
+  const named = later[0] && monthIn(rest.slice(0, rest.indexOf(later[0])).filter((run) => over(run.el)).map((run) => run.text).join(' '));
   const row = days.slice(7, 14).map((day) => outerBox(day.el).left);
-  return { ...shown, days: days.map((day) => (isDisabled(day.el) ? 0 : idOf(day.el))), turns: arrowsOf(candidates, (Math.min(...row) + Math.max(...row)) / 2 + 8) };
+  return { ...shown, days: idsOf(days), second: named && { ...named, days: idsOf(later) }, turns: arrowsOf(candidates, (Math.min(...row) + Math.max(...row)) / 2 + 8) };
 }

@@ -1,5 +1,5 @@
 // What a field's pop-up, dialog or window offers.
-import { isDisabled, isShown, focused } from '../dom';
+import { classOf, focused, isDisabled, isShown, prefer } from '../dom';
 import { buttonNames } from '../find/buttons';
 import { nextPageIn } from '../grid/pager';
 import { idOf } from '../handles';
@@ -36,8 +36,8 @@ export function offerIn(roots: Element[], face?: Element): Offer {
   const box = boxes.find((el) => el === focused()) ?? boxes[0];
   const button = (pattern: RegExp): number | undefined => {
     const fits = (el: Element): boolean => buttonNames(el).some((name) => pattern.test(keyOf(name))) && isShown(el) && !isDisabled(el);
-    // "Select" on each row picks that row.
-    const found = sight.buttons.filter(fits).filter((el, _, all) => all.length < 3 || !el.closest('tr')).at(-1);
+    // "Select" on each row picks that row, and a pager's "OK" turns the page.
+    const found = prefer(sight.buttons.filter(fits), (el) => !/pag(e|in)/i.test(classOf(el))).filter((el, _, all) => all.length < 3 || !el.closest('tr')).at(-1);
     return found && idOf(found);
   };
   const next = calendar ? undefined : nextPageIn(sight.buttons);

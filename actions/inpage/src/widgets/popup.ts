@@ -12,6 +12,7 @@ import { nextFrame, settle } from '../wait';
 import { touched } from '../watch';
 
 const ITEM = '[role=option],[role=treeitem],[role=menuitem],[role=row],li,tr,dd,option';
+const BOX = '[type=radio],[type=checkbox]';
 const CHOSEN = /(^|[\s_-])(selected|checked)(\s|$)/;
 /** Everything that has served as a pop-up, with the last field that it served. Its texts are options, not messages. */
 const known = new WeakMap<Element, Element>();
@@ -118,15 +119,15 @@ export function itemsIn(roots: Element[], sight: Sight): Item[] {
   return (proper.length || sight.buttons.some((button) => button.localName === 'button') && sight.fields.length ? proper : [...lines]).map(([line, runs]) => {
     const own = (el: Element): boolean => (el.closest(ITEM) ?? line) === line || !line.matches(ITEM);
     const parts = [...line.querySelectorAll('input[type=radio],input[type=checkbox],a,button,input[type=button],i,img,span')].filter((el) => own(el) && isShown(el));
-    const box = parts.find((el) => el.matches('[type=radio],[type=checkbox]'));
-    const picker = box ?? parts.find((el) => /^(选[择取中用]?|带回|确定|select|choose|pick|use)$/i.test(textOf(el) || attr(el, 'value') || attr(el, 'title'))) ?? (line.localName === 'tr' ? parts.find((el) => el.matches('a[onclick],a[href^="javascript" i]')) : undefined);
+    const box = parts.find((el) => el.matches(BOX)) ?? (line.localName === 'tr' ? line.querySelector(BOX) : null);
+    const picker = [box, box?.nextElementSibling, box?.parentElement].find((el) => el && isShown(el)) ?? parts.find((el) => /^(选[择取中用]?|带回|确定|select|choose|pick|use)$/i.test(textOf(el) || attr(el, 'value') || attr(el, 'title'))) ?? (line.localName === 'tr' ? parts.find((el) => el.matches('a[onclick],a[href^="javascript" i]')) : undefined);
     const expander = parts.find((el) => /expand|collaps|switch|toggle|caret|arrow|plus|hit|tree-?icon/i.test(classOf(el) + attr(el, 'src')) || /^[+▸▶►⊞]$/.test(textOf(el)));
     return {
       ids: runs.map((run) => idOf(run.el)),
       cells: runs.map((run) => run.text),
-      chosen: (box as HTMLInputElement | undefined)?.checked ?? (attr(line, 'aria-selected') === 'true' || CHOSEN.test(classOf(line))),
+      chosen: (box as HTMLInputElement | null)?.checked ?? (attr(line, 'aria-selected') === 'true' || CHOSEN.test(classOf(line))),
       disabled: isDisabled(runs[0]!.el),
-      picker: picker && idOf(picker),
+      picker: picker ? idOf(picker) : undefined,
       expander: expander && idOf(expander),
       x: outerBox(runs[0]!.el).left,
     };

@@ -66,7 +66,7 @@ export function isChecked(field: Field): boolean {
   // A real box is what gets posted, and pages forget to keep its ARIA state in step.
   const marked = [field.face, control].filter((el) => el.hasAttribute('aria-checked') && !el.matches('input[type=checkbox],input[type=radio]'));
   if (marked.length) return marked.some((el) => attr(el, 'aria-checked') === 'true');
-  return isInput(control) ? control.checked : ON.test(classOf(control));
+  return isInput(control) ? control.checked : [control, ...control.children].some((part, i) => (i ? /[_-]checked(\s|$)/ : ON).test(classOf(part)));
 }
 
 /** The text box in a drawn face, if it has one. */
@@ -155,6 +155,9 @@ export const isReadonly = (field: Field): boolean => field.kind === 'shown' || f
 /** The few words after a field, in its own cell or wrapper. */
 const hintAfter = (face: Element): string => [face.nextSibling, face.nextElementSibling].map((node) => node?.textContent?.slice(0, 40) ?? '').join(' ');
 
+/** A box that shows a number in its format gives way, at the focus, to a hidden one for typing. */
+const hasTwin = (face: Element): boolean => isInput(face) && [face.nextElementSibling, face.previousElementSibling].some((near) => near?.matches('input[type=text],input[type=number]') && !near.checkVisibility());
+
 function partnerOf({ face, kind }: Field): HTMLInputElement | undefined {
   const frame = kind === 'text' && !hasFrame(face) ? lineage(face).slice(1, 3).find(hasFrame) : undefined;
   const boxes = frame && !frame.matches('td,th') && boxOf(frame).height < 60 ? frame.querySelectorAll<HTMLInputElement>(ENTRY) : [];
@@ -175,7 +178,7 @@ export function stateOf(field: Field): FieldState {
     disabled: field.kind !== 'shown' && !field.members && isDisabled(field.native ?? face),
     flagged: /invalid|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(face)),
     invalid: attr(face, 'aria-invalid') === 'true' || (isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch),
-    keys: hearsKeys(editorBody(face) ?? face),
+    keys: hearsKeys(editorBody(face) ?? face) || hasTwin(face),
     type: isInput(face) ? face.type : '',
     maxLength: Math.max(0, (face as HTMLInputElement).maxLength ?? 0),
     numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric|currency/.test(attr(face, 'inputmode') + attr(face, 'type')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),

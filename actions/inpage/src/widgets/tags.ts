@@ -2,7 +2,7 @@
 import { attr, classOf, hasFrame, isShown, lineage, precedes, styleOf } from '../dom';
 import { hasWords, textOf } from '../text';
 
-const TAG = /(^|[\s_-])(tag|token|chip|item|choice|badge)(\s|$)/i;
+const TAG = /(^|[\s_-])(tag|token|chip|item|choice|badge|value)(\s|$)/i;
 
 /** The frame that is drawn around a box which has none of its own. */
 export function frameAround(box: Element): Element | undefined {
