@@ -1,21 +1,39 @@
 package actions
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/value"
 )
 
-// pickRange picks both dates in one opening of the calendar, which is when a widget for ranges takes them.
-// It returns nil for a field that has no calendar.
-func (f *filling) pickRange(ctx context.Context) (*field, error) {
-	from, to, _ := value.ParseRange(f.wanted)
-	before := *f.field
-	if !before.Dated && !before.ReadOnly && before.Partner == nil {
+// fillRange is for a widget that takes a range of dates. It returns nil for any other field or value.
+func (f *filling) fillRange(ctx context.Context) (*field, error) {
+	paired := len(f.field.Pair) > 0
+	if f.field.Kind != kindText || !f.field.Dated && !f.field.ReadOnly && !paired {
 		return nil, nil
 	}
+	if from, to, isRange := value.ParseRange(f.wanted); isRange {
+		return f.pickRange(ctx, from, to)
+	}
+	if _, isDate := value.ParseISO(f.wanted); !isDate || !paired || f.valueType == restoring {
+		return nil, nil
+	}
+	// Such a box shows one end alone, though the widget has taken nothing.
+	seen, err := f.open(ctx)
+	if err != nil || seen.Calendar == nil || seen.Calendar.Second == nil {
+		return nil, err
+	}
+	f.picked = []string{}
+	return nil, cmp.Or[error](f.leave(ctx), fault.New(fault.InvalidInput, "%q takes both ends of a range at once, as in 2027-01-01 ~ 2027-01-31", f.field.Label).WithHint("Nothing was changed."))
+}
+
+// pickRange picks both dates in one opening of the calendar. It returns nil for a field that has none.
+func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, error) {
+	before := *f.field
 	if to.Before(from) {
 		return nil, fault.New(fault.InvalidInput, "the range %s ends before it starts", f.wanted).WithHint("Nothing was changed.")
 	}
@@ -36,8 +54,8 @@ func (f *filling) pickRange(ctx context.Context) (*field, error) {
 		return nil, err
 	}
 	shown := *after
-	if after.Partner != nil {
-		shown.Value += " ~ " + *after.Partner
+	if len(after.Pair) > 0 {
+		shown.Value = strings.Join(after.Pair, " ~ ")
 	}
 	if failure == nil && value.ShowsRange(shown.Value, from, to, f.dateFormat(f.tab.site.Date)) {
 		f.wanted = after.Value // what is watched from now on is this box

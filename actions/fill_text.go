@@ -1,7 +1,6 @@
 package actions
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -34,10 +33,15 @@ func (f *filling) typeIn(ctx context.Context) (*field, error) {
 		return after, err
 	}
 	after, err := f.enterText(ctx, text)
-	if fault.Is(err, fault.ReadOnly) && f.offered == nil && !f.listed && !f.confirms {
+	if fault.Is(err, fault.ReadOnly) && !f.listed && !f.confirms {
 		// A box that hands the focus on may have opened a list instead.
 		if seen, _ := f.look(ctx); seen.Open {
 			return f.choose(ctx)
+		}
+	}
+	if err == nil && f.confirms && after.Value == before.Value && strings.Count(text, ":") == 1 {
+		if err = f.tab.clickElement(ctx, f.world, f.field.ID, 1); err == nil {
+			after, err = f.enterText(ctx, text+":00") // it may insist on seconds
 		}
 	}
 	if err != nil {
@@ -51,7 +55,7 @@ func (f *filling) typeIn(ctx context.Context) (*field, error) {
 		if retried, err := f.tryDateFormats(ctx, &before); retried != nil || err != nil {
 			return retried, err
 		}
-		failure.Hint = cmp.Or(failure.Hint, "If the site writes dates another way, set format.date in its file.")
+		failure.Hint = "If the site writes dates another way, set format.date in its file."
 	}
 	if failure != nil {
 		return nil, f.undo(ctx, before.Value, failure)

@@ -42,10 +42,8 @@ func (f *filling) run(ctx context.Context) (*field, error) {
 	if _, err := f.tab.reachable(ctx, f.world, f.point); err != nil && f.field.Kind != kindFile {
 		return nil, err
 	}
-	if _, _, isRange := value.ParseRange(f.wanted); isRange && f.field.Kind == kindText {
-		if after, err := f.pickRange(ctx); after != nil || err != nil {
-			return after, err
-		}
+	if after, err := f.fillRange(ctx); after != nil || err != nil {
+		return after, err
 	}
 	switch kind := f.field.Kind; {
 	case kind == kindCheckbox || kind == kindRadio:
@@ -105,11 +103,7 @@ func (f *filling) refusal(after *field) *fault.Error {
 	if len(f.offered) > 0 {
 		return f.notOffered()
 	}
-	failure := fault.New(fault.Rejected, "%q was given %q, and the ERP made it %q", f.field.Label, shorten(f.wanted, maxValue), shorten(after.Value, maxValue))
-	if _, isDate := value.ParseISO(f.wanted); isDate && f.field.Partner != nil {
-		failure.Hint = "For a range, give both dates: 2027-01-01 ~ 2027-01-31."
-	}
-	return failure
+	return fault.New(fault.Rejected, "%q was given %q, and the ERP made it %q", f.field.Label, shorten(f.wanted, maxValue), shorten(after.Value, maxValue))
 }
 
 func (f *filling) notOffered() *fault.Error {

@@ -166,7 +166,7 @@ type field struct {
 	Numeric      bool     `json:"numeric"`
 	Dated        bool     `json:"dated"`
 	Format       string   `json:"format"`
-	Partner      *string  `json:"partner"`
+	Pair         []string `json:"pair"`
 	Taggable     bool     `json:"taggable"`
 	NativePicker int      `json:"nativePicker"`
 	Carriers     []string `json:"carriers"`

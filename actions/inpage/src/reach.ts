@@ -30,11 +30,17 @@ function lands(el: Element, x: number, y: number): boolean {
   return lands(frame, x + inner.x - outer.x, y + inner.y - outer.y);
 }
 
+/** A wide control may hold the crosses of its tags. */
+function hitsCross(el: Element, x: number, y: number): boolean {
+  const cross = boxOf(el).width > 100 ? hitAt(el, x, y)?.closest('[class*=remove i],[class*=close i],[class*=clear i]') : null;
+  return !!cross && cross !== el && el.contains(cross) && boxOf(cross).width < 40;
+}
+
 function tryPoints(el: Element): Point | undefined {
   for (const box of [...el.getClientRects()].slice(0, 3)) {
     for (const [across, down] of [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.15], [0.5, 0.85]] as const) {
       const [x, y] = [box.left + box.width * across, box.top + Math.min(box.height, 400) * down];
-      if (lands(el, x, y)) {
+      if (lands(el, x, y) && !hitsCross(el, x, y)) {
         const origin = originOf(el);
         return { x: x + origin.x, y: y + origin.y };
       }

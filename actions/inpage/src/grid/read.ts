@@ -1,6 +1,7 @@
 // Reading a whole table.
 import { best, prefer } from '../dom';
 import { depthWithin, Problem, quote } from '../find/query';
+import { LOADING } from '../flashes';
 import { idOf } from '../handles';
 import { Page } from '../scan/page';
 import { hasWords, nearest, textOf } from '../text';
@@ -64,6 +65,7 @@ export async function readTable({ name, key }: { name: string; key: string }): P
   const rows: string[][] = [];
   const withheld = new Map<string[], string>();
   let last = start;
+  let slipped = false;
   const collect = (grid: Grid): boolean => {
     const counts = new Map<string, number>();
     const at = grid.columns.map((_, column) => {
@@ -76,7 +78,11 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     grid.rows.forEach((row, i) => {
       const texts = (rows[(grid.first ?? 0) + i] ??= []);
       if (row.withheld) withheld.set(texts, row.el.textContent);
-      at.forEach((place, column) => (texts[place] = cellText(grid, row, column)));
+      at.forEach((place, column) => {
+        const text = cellText(grid, row, column);
+        slipped ||= !!texts[place] && !!text && texts[place] !== text && !LOADING.test(texts[place]);
+        texts[place] = text;
+      });
     });
     last = grid;
     return false;
@@ -98,6 +104,6 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     notes: grid.others.filter((row) => !row.querySelector('a,button,input,table')).map(textOf).filter(hasWords).slice(0, 50),
     others: page.grids.filter((other) => other !== grid).map((other) => nameOf(page, other)),
     stated: statedCount(page, grid), position: statedPage(page, grid), number: markedPage(page, grid),
-    unread: unread(page, grid, rows.length, Object.keys(pager).length > 0),
+    unread: slipped ? 'its rows changed their places while it was scrolled' : unread(page, grid, rows.length, Object.keys(pager).length > 0),
   };
 }

@@ -1,5 +1,5 @@
 // A virtual grid draws only the rows and columns in view, inside a scroller that has room for all.
-import { best, boxOf, isFloating, overlapY, scrollerOf, union } from '../dom';
+import { attr, best, boxOf, isFloating, overlapY, scrollerOf, union } from '../dom';
 import type { Grid, Row } from './types';
 
 export const offsetIn = (scroller: Element, el: Element): number => boxOf(el).top - boxOf(scroller).top + scroller.scrollTop;
@@ -14,7 +14,8 @@ export function bodyScroller(grid: Grid, axis: 'x' | 'y'): Element | undefined {
 /** The height of one row, if the scroller has room for several more than are drawn. */
 export function virtualPitch(grid: Grid, scroller: Element): number | undefined {
   const drawn = boxOf(grid.rows.at(-1)!.el).bottom - boxOf(grid.rows[0]!.el).top;
-  const pitch = drawn / grid.rows.length;
+  // The first row may have a border that the others lack.
+  const pitch = grid.rows.length > 2 ? (boxOf(grid.rows.at(-1)!.el).top - boxOf(grid.rows[1]!.el).top) / (grid.rows.length - 2) : drawn / grid.rows.length;
   const around = [...grid.totals.map((row) => row.el), ...grid.others.filter((row) => row.textContent.trim()), grid.headers[0]].reduce((sum, el) => sum + (el && scroller.contains(el) ? boxOf(el).height : 0), 0);
   return scroller.scrollHeight - drawn - around > 3 * pitch ? pitch : undefined;
 }
@@ -33,12 +34,18 @@ export function withoutStrays(grid: Grid): Row[] {
   return sparse ? grid.rows : best(stretches, (rows) => -overlapY(union(boxOf(rows[0]!.el), boxOf(rows.at(-1)!.el)), boxOf(scroller)))[0]!;
 }
 
+const countsFrom = new WeakMap<Element, number>();
+
 export function firstIndex(grid: Grid): number | undefined {
   const scroller = bodyScroller(grid, 'y');
   const pitch = scroller && virtualPitch(grid, scroller);
   if (!scroller || !pitch) return undefined;
   const header = grid.headers[0] && scroller.contains(grid.headers[0]) ? grid.headers[0] : scroller.querySelector('thead');
-  return Math.max(0, Math.round((offsetIn(scroller, grid.rows[0]!.el) - (header ? boxOf(header).height : 0)) / pitch));
+  const measured = Math.max(0, Math.round((offsetIn(scroller, grid.rows[0]!.el) - (header ? boxOf(header).height : 0)) / pitch));
+  // A row's own number holds for rows of any height too. Where the count starts is seen at the top.
+  const number = Number(attr(grid.rows[0]!.el, 'aria-rowindex'));
+  if (number && measured === 0) countsFrom.set(scroller, number);
+  return number && countsFrom.has(scroller) ? Math.max(0, number - countsFrom.get(scroller)!) : measured;
 }
 
 /** Whether the scroller has room for columns that are not drawn. */

@@ -1,5 +1,5 @@
 // Which elements are fields. One widget is one field: its hidden original and its drawn face are grouped.
-import { attr, boxOf, classOf, documentIn, hasFrame, isFrame, isInput, isParked, isSelect, isShown, parentOf, styleOf } from '../dom';
+import { attr, boxOf, classOf, documentIn, hasFrame, isFrame, isInput, isParked, isSelect, isShown, lineage, parentOf, styleOf } from '../dom';
 import { textOf } from '../text';
 import { frameAround, tagsIn } from '../widgets/tags';
 import type { Field, Kind, Zone } from './types';
@@ -24,7 +24,7 @@ function isDecoy(el: Element): boolean {
 export function drawnFace(el: Element, style: CSSStyleDeclaration): Element | undefined {
   const file = isInput(el) && el.type === 'file';
   if ((!isSelect(el) && !isBox(el) && !file) || isShown(el)) return undefined;
-  const parent = parentOf(el);
+  const parent = lineage(el).slice(1).find((outer) => styleOf(outer).display !== 'contents');
   if (!parent?.checkVisibility({ visibilityProperty: true })) return undefined;
   const box = boxOf(el);
   // Transparent, but in place over its picture and taking the clicks.

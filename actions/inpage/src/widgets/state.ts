@@ -37,8 +37,8 @@ export interface FieldState {
   /** It is dressed as a date field; `format` is the pattern that it advertises, if any. */
   dated: boolean;
   format: string;
-  /** What the next box in its frame holds, as the end of a range of dates. */
-  partner?: string;
+  /** What both boxes hold, if it is one of two in a frame. */
+  pair: string[];
   /** It has no frame of its own, so what is entered may become a tag beside it. */
   taggable: boolean;
   /** The browser's own date input, where the widget uses one as its calendar. */
@@ -158,10 +158,11 @@ const hintAfter = (face: Element): string => [face.nextSibling, face.nextElement
 /** A box that shows a number in its format gives way, at the focus, to a hidden one for typing. */
 const hasTwin = (face: Element): boolean => isInput(face) && [face.nextElementSibling, face.previousElementSibling].some((near) => near?.matches('input[type=text],input[type=number]') && !near.checkVisibility());
 
-function partnerOf({ face, kind }: Field): HTMLInputElement | undefined {
-  const frame = kind === 'text' && !hasFrame(face) ? lineage(face).slice(1, 3).find(hasFrame) : undefined;
-  const boxes = frame && !frame.matches('td,th') && boxOf(frame).height < 60 ? frame.querySelectorAll<HTMLInputElement>(ENTRY) : [];
-  return boxes.length === 2 && boxes[0] === face ? boxes[1] : undefined;
+/** Two boxes in one frame, as for a range of dates. */
+function pairOf({ face, kind }: Field): HTMLInputElement[] {
+  const frame = kind === 'text' && styleOf(face).borderTopWidth === '0px' ? lineage(face).slice(1, 4).find(hasFrame) : undefined;
+  const boxes = frame && !frame.matches('td,th') && boxOf(frame).height < 60 ? [...frame.querySelectorAll<HTMLInputElement>(ENTRY)] : [];
+  return boxes.length === 2 ? boxes : [];
 }
 
 export function stateOf(field: Field): FieldState {
@@ -176,7 +177,7 @@ export function stateOf(field: Field): FieldState {
     value: valueOf(field, true),
     readonly: isReadonly(field),
     disabled: field.kind !== 'shown' && !field.members && isDisabled(field.native ?? face),
-    flagged: /invalid|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(face)),
+    flagged: /invalid(?!-badge|-icon)|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(face)),
     invalid: attr(face, 'aria-invalid') === 'true' || (isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch),
     keys: hearsKeys(editorBody(face) ?? face) || hasTwin(face),
     type: isInput(face) ? face.type : '',
@@ -184,7 +185,7 @@ export function stateOf(field: Field): FieldState {
     numeric: /right|end/.test(styleOf(face).textAlign) || /decimal|numeric|currency/.test(attr(face, 'inputmode') + attr(face, 'type')) || attr(face, 'role') === 'spinbutton' || /numberbox|numeric|decimal|amount|qty|quantity|price|money|float/i.test(names),
     dated: !!format || /date(?!d)|calendar|日期|时间|datum/i.test(`${names} ${field.label} ${attr(face, 'onclick')} ${attr(face, 'onfocus')}`.replace(/update|validat|candidat/gi, '')),
     format,
-    partner: partnerOf(field)?.value,
+    pair: pairOf(field).map((box) => box.value),
     taggable: field.kind === 'text' && !!frameAround(face),
     nativePicker: picker ? idOf(picker) : 0,
     carriers: carriers.map((carrier) => carrier.value),
