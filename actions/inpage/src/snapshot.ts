@@ -5,6 +5,7 @@ import { cellField, cellText, hasFields } from './grid/cells';
 import { takeMessages } from './messages';
 import { Page } from './scan/page';
 import { fit, keyOf } from './text';
+import { isPartOfWidget } from './widgets/popup';
 import { valueOf } from './widgets/state';
 
 /** A list longer than this is data to read, not a form whose changes are worth reporting. */
@@ -54,7 +55,7 @@ function entries(page: Page, visit: (key: string, value: string, describe: () =>
     if (field.label) visit(field.key, valueOf(field), () => [field.label, 0]);
   }
   for (const grid of page.grids) {
-    if (grid.rows.length > FORM_ROWS && !hasFields(grid)) continue;
+    if ((grid.rows.length > FORM_ROWS && !hasFields(grid)) || isPartOfWidget(grid.el)) continue;
     grid.rows.forEach((row, r) => {
       const number = r + 1 + (grid.first ?? 0);
       grid.columns.forEach((_, column) => visit(`${grid.key}@${number}:${column}`, cellText(grid, row, column), () => [cellField(grid, r, column)?.label ?? '', number]));

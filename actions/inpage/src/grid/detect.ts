@@ -90,8 +90,7 @@ export class GridFinder {
     } else if (!body.length) {
       this.await(el, head, declared, filters);
     } else if (!isForm(head.at(-1)!, body)) {
-      const copy = this.takeCopyOf(head);
-      Object.assign(this.add(el, head, beforeOtherCaptions(head, body)), { filters }, copy && { headers: copy.headers, el: commonAncestor(copy.el, el) });
+      this.add(el, head, beforeOtherCaptions(head, body)).filters = filters;
     }
   }
 
@@ -100,15 +99,6 @@ export class GridFinder {
     const body = sure && this.headless.findLast((table) => standsUnder({ el, head, sure }, table.el, table.rows) && !isForm(head.at(-1)!, table.rows));
     if (body && !this.learned.lateHeads.has(body.el)) this.learned.lateHeads.set(body.el, { el, head });
     this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
-  }
-
-  /** A header that stays in view may be a copy, laid over the table's own. It is no table by itself. */
-  private takeCopyOf(head: Row[]): Grid | undefined {
-    const copy = this.grids.at(-1);
-    const own = head.at(-1)!;
-    const [a, b] = [copy?.headers[0], own.cells[0]];
-    if (!copy || !a || !b || copy.rows.length || overlapY(boxOf(a), boxOf(b)) <= 0 || !aligned(copy.headers, own.cells) || copy.columns.join() !== columnNames(head).join()) return undefined;
-    return this.grids.pop();
   }
 
   /** Takes rows as the body of a header that stands right over them. */
@@ -148,6 +138,11 @@ export class GridFinder {
   finish(): Grid[] {
     const whole: Grid[] = [];
     for (const grid of this.grids) {
+      const headed = grid.rows.length ? undefined : this.grids.find((candidate) => isCopiedHeader(grid, candidate));
+      if (headed) {
+        [headed.headers, headed.el] = [grid.headers, commonAncestor(headed.el, grid.el)];
+        continue;
+      }
       const other = whole.findLast((candidate) => areParts(candidate, grid));
       if (other) merge(other, grid);
       else whole.push(grid);
@@ -161,6 +156,11 @@ export class GridFinder {
     for (const grid of whole) if (!isGrid(grid)) this.learned.refused.add(this.heads.get(grid)!);
     return whole.filter(isGrid);
   }
+}
+
+/** A header that stays in view may be a copy, laid over the table's own. */
+function isCopiedHeader(copy: Grid, grid: Grid): boolean {
+  return grid.rows.length > 0 && copy.columns.join() === grid.columns.join() && !!copy.headers[0] && overlapY(boxOf(copy.headers[0]), boxOf(grid.el)) > 4 && aligned(copy.headers, grid.headers);
 }
 
 /** Frozen columns: the same rows at the same heights, touching or lying on each other. */
