@@ -100,7 +100,7 @@ function isStackOfTables(el: Element): boolean {
 /** Children that are each a line of the same number of cells, side by side, starting at the same places. */
 function linesUp(el: Element): boolean {
   const first = el.firstElementChild;
-  if (!first || first.childElementCount < 2 || first.localName === 'table') return false;
+  if (!first || first.childElementCount < 2 || first.localName === 'table' || attr(first, 'role') === 'rowgroup') return false;
   const sample = [first, first.nextElementSibling, el.lastElementChild].filter((row) => !!row && row.childElementCount > 0) as Element[];
   if (sample.some((row) => row.childElementCount !== first.childElementCount)) return false;
   return sample.every((row) => isLine(row) && aligned(cellsOf(first), cellsOf(row)));
