@@ -17,7 +17,7 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 	if f.wanted != "" && f.holdsAll(&before) && !f.inEditor() && (before.Kind == kindChoice || before.Lookup) {
 		return &before, nil
 	}
-	if f.wanted == "" && before.Options == nil {
+	if f.wanted == "" && before.Options == nil && before.Kind != kindShown {
 		if after, err := f.clear(ctx); after != nil || err != nil {
 			return after, err
 		}
@@ -70,9 +70,9 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 	return nil, f.undo(ctx, before.Value, failure)
 }
 
-// clear empties the field by its cross. It returns nil if that is still to be done.
+// clear empties the field by its cross. It returns nil if there is none.
 func (f *filling) clear(ctx context.Context) (*field, error) {
-	if f.field.Value == "" && !f.inEditor() && f.field.Kind != kindShown {
+	if f.field.Value == "" && !f.inEditor() {
 		return f.field, nil
 	}
 	point, err := f.tab.reachable(ctx, f.world, f.point)
@@ -94,8 +94,11 @@ func (f *filling) clear(ctx context.Context) (*field, error) {
 		return nil, err
 	}
 	after, err := f.readBack(ctx)
-	if err != nil || after.Value != "" {
+	if err != nil {
 		return nil, err
+	}
+	if after.Value != "" || after.Lookup && strings.Join(f.field.Carriers, "") != "" && slices.Equal(after.Carriers, f.field.Carriers) {
+		return nil, f.refusal(after).WithHint("Its cross has been pressed, so it may no longer post %q.", shorten(f.field.Value, maxValue))
 	}
 	return after, nil
 }

@@ -77,7 +77,7 @@ func (t *Tab) findLine(ctx context.Context, one Fill) (*found, error) {
 	if err := t.clickElement(ctx, match.world, match.Add, 1); err != nil {
 		return nil, err
 	}
-	q.AddedTo = &match.Lines
+	q.AddedTo = match.Lines
 	if match, err = t.find(ctx, "findField", one.Label, q); err == nil && match.Field == nil {
 		err = fault.New(fault.NotFound, "the button that adds a line gave no empty line").WithHint("If it opened a form, fill that without row.")
 	}

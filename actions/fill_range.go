@@ -37,7 +37,7 @@ func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, er
 	if to.Before(from) {
 		return nil, fault.New(fault.InvalidInput, "the range %s ends before it starts", f.wanted).WithHint("Nothing was changed.")
 	}
-	seen, err := f.open(ctx)
+	seen, err := f.openRange(ctx)
 	if err != nil || seen.Calendar == nil {
 		return nil, err
 	}
@@ -65,6 +65,21 @@ func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, er
 		failure = f.refusal(&shown)
 	}
 	return nil, f.undo(ctx, before.Value, fault.From(failure))
+}
+
+// openRange opens the field's calendar. A lone box that takes typing is for ranges only if it shows two months.
+func (f *filling) openRange(ctx context.Context) (offer, error) {
+	if f.field.ReadOnly || len(f.field.Pair) > 0 {
+		return f.open(ctx)
+	}
+	if err := f.tab.clickElement(ctx, f.world, f.field.ID, 1); err != nil {
+		return offer{}, err
+	}
+	seen, err := f.look(ctx)
+	if seen.Calendar == nil || seen.Calendar.Second == nil {
+		return offer{}, err
+	}
+	return seen, err
 }
 
 func (f *filling) clickBothDays(ctx context.Context, seen offer, from, to time.Time) error {

@@ -39,7 +39,8 @@ func (f *filling) holds(after *field) bool {
 
 // marksWrong leaves out a mark that a plain box has had since the page last checked the whole form.
 func (f *filling) marksWrong(before, after *field) bool {
-	stale := before.Invalid && before.Value == "" && !f.listed && !after.Lookup && !after.Dated && !after.Numeric
+	converts := f.listed || after.Lookup || after.Keys && (after.Dated || after.Numeric) // then it may post something else than it shows
+	stale := before.Invalid && after.OldMark && after.ID == before.ID && !converts
 	return after.Invalid && !stale || after.Flagged && !before.Flagged
 }
 

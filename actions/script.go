@@ -78,13 +78,13 @@ func gather[T any](ctx context.Context, t *Tab, function string, argument any) (
 
 // query is a caption as the script wants it, in the site's own words.
 type query struct {
-	Label    string `json:"label"`
-	Row      *Row   `json:"row,omitempty"`
-	Within   string `json:"within,omitempty"`
-	Selector string `json:"selector,omitempty"`
-	Act      bool   `json:"act,omitempty"`     // it must be within reach
-	Words    bool   `json:"words,omitempty"`   // the value is not for a check box
-	AddedTo  *int   `json:"addedTo,omitempty"` // how many lines the table had before one was added
+	Label    string   `json:"label"`
+	Row      *Row     `json:"row,omitempty"`
+	Within   string   `json:"within,omitempty"`
+	Selector string   `json:"selector,omitempty"`
+	Act      bool     `json:"act,omitempty"`   // it must be within reach
+	Words    bool     `json:"words,omitempty"` // the value is not for a check box
+	AddedTo  []string `json:"addedTo"`         // the table's lines before one was added
 }
 
 func (t *Tab) query(label string, row *Row, within string) query {
@@ -105,7 +105,7 @@ type found struct {
 	Field   *field        `json:"field"`
 	Typed   *field        `json:"typed"`   // the field as read back, if it has been filled already
 	Add     int           `json:"add"`     // the button that adds the line that was asked for
-	Lines   int           `json:"lines"`   // how many there are before that
+	Lines   []string      `json:"lines"`   // those before that
 	Buttons []string      `json:"buttons"` // all on show, before the click
 	ID      int           `json:"id"`
 	Clicks  bool          `json:"clicks"` // a menu item that opens by a click, not by the pointer
@@ -159,6 +159,7 @@ type field struct {
 	ReadOnly     bool     `json:"readonly"`
 	Disabled     bool     `json:"disabled"`
 	Invalid      bool     `json:"invalid"`
+	OldMark      bool     `json:"oldMark"`
 	Flagged      bool     `json:"flagged"`
 	Keys         bool     `json:"keys"`
 	Type         string   `json:"type"`

@@ -27,15 +27,15 @@ type tablePage struct {
 	Others   []string   `json:"others"`
 	Stated   int        `json:"stated"`
 	Position [2]int     `json:"position"`
-	Number   int        `json:"number"`
 	Unread   string     `json:"unread"`
 	Pager    struct{ Next, Previous, First, More int }
 
-	world *browser.World
+	world  *browser.World
+	turned int // pages read before it
 }
 
 func (p *tablePage) repeats(other *tablePage) bool {
-	return p.Position == other.Position && p.Number == other.Number && slices.EqualFunc(p.Rows, other.Rows, slices.Equal)
+	return p.Position == other.Position && slices.EqualFunc(p.Rows, other.Rows, slices.Equal)
 }
 
 func (t *Tab) readPage(ctx context.Context, name, key string) (page *tablePage, err error) {
@@ -70,31 +70,35 @@ func (t *Tab) turn(ctx context.Context, from *tablePage, button int, name string
 	return page, nil
 }
 
-func (t *Tab) rewind(ctx context.Context, page *tablePage, name string) (*tablePage, error) {
+// rewind turns back to the first page. Where the arrows lead round in a ring, it also gives the number of its pages.
+func (t *Tab) rewind(ctx context.Context, page *tablePage, name string) (first *tablePage, ring int, err error) {
 	start := page
-	for turns := 0; page.Pager.Previous != 0 && page.Number != 1 && page.Position[0] != 1 && turns < maxPages; turns++ {
+	for turns := 1; page.Pager.Previous != 0 && turns <= maxPages; turns++ {
 		button := page.Pager.Previous
-		if page.Pager.First != 0 && turns == 0 {
+		if page.Pager.First != 0 && turns == 1 {
 			button = page.Pager.First
 		}
 		earlier, err := t.turn(ctx, page, button, name)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if earlier == nil {
-			return t.readPage(ctx, name, page.Key) // its arrow is live on the first page too
+			first, err = t.readPage(ctx, name, page.Key) // its arrow is live on the first page too
+			return first, 0, err
 		}
-		if page = earlier; page.repeats(start) {
-			break // its arrows lead round in a ring
+		if earlier.repeats(start) {
+			return earlier, turns, nil
 		}
+		page = earlier
 	}
-	return page, nil
+	return page, 0, nil
 }
 
 func (t *Tab) readPages(ctx context.Context, name string, all bool) (*Table, error) {
 	page, err := t.readPage(ctx, name, "")
+	ring := 0
 	if err == nil && all {
-		page, err = t.rewind(ctx, page, name)
+		page, ring, err = t.rewind(ctx, page, name)
 	}
 	if err != nil {
 		return nil, err
@@ -104,7 +108,9 @@ func (t *Tab) readPages(ctx context.Context, name string, all bool) (*Table, err
 		if page, err = t.readOn(ctx, table, page, name); err != nil {
 			return nil, err
 		}
-		if start > 1 || page.Position[0] < page.Position[1] {
+		if page.turned+1 < ring {
+			table.Unseen = fmt.Sprintf("of its %d pages, the pager led on through only %d", ring, page.turned+1)
+		} else if ring == 0 && (start > 1 || page.Position[0] < page.Position[1]) {
 			table.Unseen = fmt.Sprintf("of its %d pages, the pager led only from %d to %d", page.Position[1], start, page.Position[0])
 		}
 	} else if (page.Pager.Next+page.Pager.Previous+page.Pager.More != 0 && page.Position[1] != 1 || page.Position[1] > 1) && (page.Stated == 0 || page.Stated > len(table.Rows)) {
@@ -146,6 +152,7 @@ func (t *Tab) readOn(ctx context.Context, table *Table, page *tablePage, name st
 		if grows {
 			table.Rows = table.Rows[:len(table.Rows)-len(page.Rows)]
 		}
+		next.turned, next.Unread = turns, cmp.Or(next.Unread, page.Unread)
 		table.Rows, table.Notes, page = append(table.Rows, next.Rows...), append(table.Notes, next.Notes...), next
 	}
 	return page, nil

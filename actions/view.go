@@ -127,7 +127,8 @@ func (t *Tab) refresh(ctx context.Context, buttons bool) (news, error) {
 		}
 		for _, change := range shot.Changed {
 			was, known := old.values[change.key]
-			if was.Value != change.Value.Value && (known || change.Row > 0 && !current.scrollsOut(change.key) || change.Row == 0 && change.Value.Value != "false") {
+			justDrawn := !known && (current.scrollsOut(change.key) || change.Row == 0 && change.Value.Value == "false")
+			if was.Value != change.Value.Value && !justDrawn {
 				fresh.changed = append(fresh.changed, change)
 			}
 			current.values[change.key] = change.Value

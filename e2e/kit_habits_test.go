@@ -120,6 +120,12 @@ func TestHabitsOfWidgets(t *testing.T) {
 		s.fill("Title", "x")
 		s.fails("rejected", "fill_erp_field", field("Mail", "x"))
 	})
+	run("a cross in the frame empties a choice", func(t *testing.T) {
+		box := `%s <span style="border: 1px solid"><input readonly value=Acme style="border: 0"><i class=clear style="padding: 0 6px" onclick="previousElementSibling.value = '%s'"></i></span> `
+		s.open(p.add(fmt.Sprintf(box+box, "Payer", "", "Agent", "(none)")))
+		require.Empty(t, s.fill("Payer", "").Value)
+		require.Contains(t, s.fails("rejected", "fill_erp_field", field("Agent", "")).Text, "cross has been pressed")
+	})
 	run("a list inside a wrapper that lies on its field", func(t *testing.T) {
 		s.open(p.add(`Unit <input id=f readonly onclick="w.hidden = false"><div id=w hidden style="position: absolute; top: 8px; left: 40px; width: 150px; height: 20px; pointer-events: none">
 			<ul style="` + floats + `pointer-events: auto" onclick="f.value = event.target.textContent; w.hidden = true"><li>kg box<li>kg</ul></div>`))

@@ -7,7 +7,7 @@ import { findAgain, findField } from './find/fields';
 import { guardedOnPage, guardOf, type Guarded } from './find/guard';
 import { findMenuItem, missingItem } from './find/menus';
 import { blocked, Problem, quote, type Query } from './find/query';
-import { adderOf, NoEmptyLine } from './find/rows';
+import { adderOf, linesOf, NoEmptyLine } from './find/rows';
 import { readTable } from './grid/read';
 import { elementOf, idOf } from './handles';
 import { boxes, why } from './inspect';
@@ -37,8 +37,8 @@ interface Found {
   point?: Point;
   field?: FieldState;
   add?: number;
-  /** How many the table has before that. */
-  lines?: number;
+  /** The table's lines before that. */
+  lines?: string[];
   /** The field as read back, if it has been filled already. */
   typed?: FieldState;
 }
@@ -94,7 +94,7 @@ export const api = {
       if (!(error instanceof NoEmptyLine)) throw error;
       const adder = adderOf(new Page(), error.grid);
       if (!adder) throw new Problem('not_found', 'the table has no empty line, and no button that plainly adds one', 'Click what adds a line, such as Update or New, and call again.');
-      return { rank: 0, add: idOf(adder), lines: error.grid.rows.length };
+      return { rank: 0, add: idOf(adder), lines: linesOf(error.grid) };
     }
   },
 

@@ -110,12 +110,13 @@ export function focused(): Element | null {
   return el;
 }
 
-/** The nearest ancestor, or the element itself, that a person can scroll along the axis. */
-export function scrollerOf(el: Element, axis: 'x' | 'y'): Element | undefined {
+/** The nearest ancestor, or the element itself, that a person can scroll along the axis. Inside a widget, the bar may be the kit's own drawing. */
+export function scrollerOf(el: Element, axis: 'x' | 'y', widgets: Element[]): Element | undefined {
   return lineage(el).find((outer) => {
     const spare = axis === 'y' ? outer.scrollHeight - outer.clientHeight : outer.scrollWidth - outer.clientWidth;
-    // Kits that draw their own scroll bar hide the browser's.
-    return spare > 2 && (axis === 'y' && spare > outer.clientHeight / 4 && outer.clientHeight > 60 ? /auto|scroll|hidden/ : /auto|scroll/).test(styleOf(outer)[axis === 'y' ? 'overflowY' : 'overflowX']);
+    if (spare <= 2) return false;
+    const drawsBar = axis === 'y' && outer.clientHeight > 60 && spare > outer.clientHeight / 4 && widgets.some((widget) => widget !== outer && widget.contains(outer));
+    return (drawsBar ? /auto|scroll|hidden/ : /auto|scroll/).test(styleOf(outer)[axis === 'y' ? 'overflowY' : 'overflowX']);
   });
 }
 

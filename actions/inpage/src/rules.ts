@@ -1,4 +1,5 @@
 // What the caller's role may not see, and which buttons the site guards. Go sends them with each call.
+import { keyOf } from './text';
 
 export interface Rules {
   hide?: string[];
@@ -17,3 +18,5 @@ export function setRules(given: Rules | null): void {
 }
 
 export const withholds = (): boolean => !!rules.hide || !!rules.rows;
+
+export const namesHidden = (text: string): boolean => (rules.hide ?? []).some((caption) => keyOf(text).includes(keyOf(caption)));

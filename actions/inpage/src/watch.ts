@@ -16,6 +16,8 @@ const watches = new WeakMap<Document, Watch>();
 
 /** Elements that were added, filled or restyled since the action began. */
 export const touched = new Set<Element>();
+/** Those of them whose mark for a wrong value was set. */
+export const judged = new Set<Element>();
 /** Documents that arrived since the action began, with the time. */
 export const arrived = new Map<Document, number>();
 
@@ -23,7 +25,8 @@ function note(watch: Watch, records: MutationRecord[]): void {
   if (!records.length) return;
   watch.version++;
   for (const record of records) {
-    if (touched.size > MAX_TOUCHED) break;
+    if (record.attributeName === 'aria-invalid') judged.add(record.target as Element);
+    if (touched.size > MAX_TOUCHED) continue;
     const target = isElement(record.target) ? record.target : record.target.parentElement;
     if (target) touched.add(target);
     for (const node of record.addedNodes) if (isElement(node)) touched.add(node);
@@ -62,5 +65,6 @@ export function begin(): void {
     ask(doc, BEGIN);
   }
   touched.clear();
+  judged.clear();
   arrived.clear();
 }

@@ -16,8 +16,8 @@ export interface Query {
   within?: string;
   /** The site file's escape hatch for a control with no caption. */
   selector?: string;
-  /** A line has just been added to a table that had this many. Whatever stands in it is a default. */
-  addedTo?: number;
+  /** A line has just been added to these. Whatever stands in it is a default. */
+  addedTo?: string[];
   /** The value to fill is neither true nor false, so no check box can be meant. */
   words?: boolean;
 }

@@ -47,8 +47,7 @@ function isEmpty(grid: Grid, row: number, target: number, added = false): boolea
   const filled = own.filter((column) => text(column) !== '' && !(column === own[0] && column !== target && text(column) === String(row + 1)));
   const lead = own.find((column) => !(column === own[0] && column !== target && text(column) === String(row + 1)));
   const named = fields.some((field) => field.kind === 'shown' && field.cell!.column < (lead ?? 0) && !field.face.querySelector('a,button') && /\p{L}/u.test(text(field.cell!.column)));
-  const isDefault = (column: number): boolean =>
-    added || (column !== target && typed.some((field) => field.cell!.column === column && field.kind === 'choice')) || (isFigure(text(column)) && (column !== target || /^[01]([.,]0*)?$|\d\W\d+\W\d/.test(text(column))));
+  const isDefault = (column: number): boolean => added || (isFigure(text(column)) && (column !== target || /^[01]([.,]0*)?$|\d\W\d+\W\d/.test(text(column))));
   return !named && filled.every((column) => column !== lead && isDefault(column));
 }
 
@@ -68,6 +67,10 @@ export function adderOf(page: Page, grid: Grid): Element | undefined {
   return closest.length === 1 && !rival(closest[0]!) ? closest[0] : undefined;
 }
 
+/** What each line holds, apart from its number. */
+export const linesOf = (grid: Grid): string[] =>
+  grid.rows.map((row, r) => grid.columns.map((_, column) => cellText(grid, row, column)).filter((text, column) => column > 1 || text !== String(r + 1)).join('\t'));
+
 export class NoEmptyLine extends Error {
   constructor(readonly grid: Grid) {
     super('no empty line');
@@ -75,13 +78,14 @@ export class NoEmptyLine extends Error {
 }
 
 /** Finds a row, scrolling a virtual grid to it. The grid that comes back is the one that is drawn then. */
-export async function rowOf(grid: Grid, query: RowQuery, column: number, addedTo?: number): Promise<{ grid: Grid; row: number }> {
+export async function rowOf(grid: Grid, query: RowQuery, column: number, before?: string[]): Promise<{ grid: Grid; row: number }> {
   if (query.new) {
     let row = grid.rows.length;
     while (row > 0 && isEmpty(grid, row - 1, column)) row--;
-    if (row === grid.rows.length && addedTo === row - 1) {
-      const blanks = [...grid.rows.keys()].filter((at) => isEmpty(grid, at, column, true));
-      if (blanks.length === 1) row = blanks[0]!; // it may have been put first
+    if (row === grid.rows.length && before?.length === row - 1) {
+      const known = new Set(before);
+      const [added, other] = linesOf(grid).flatMap((line, at) => (known.has(line) ? [] : at));
+      if (added !== undefined && other === undefined && isEmpty(grid, added, column, true)) row = added;
     }
     if (row === grid.rows.length) throw new NoEmptyLine(grid);
     return { grid, row };

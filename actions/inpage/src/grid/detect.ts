@@ -1,6 +1,6 @@
 // Builds grids from the tables that the walk meets, joining a header to its body and frozen parts to the rest.
 import { boxOf, isFloating, lineage, overlapX, overlapY, stepsToCommon, styleOf } from '../dom';
-import { beforeOtherCaptions, columnNames, foldRecords, headerDepth, isDeclaredHeader, isFilter, isForm, isLoneHeader, isOnlyBoxes, isTotal, isWordy } from './header';
+import { beforeOtherCaptions, columnNames, foldRecords, headerDepth, isCaptionAndValue, isDeclaredHeader, isFilter, isForm, isLoneHeader, isOnlyBoxes, isTotal, isWordy } from './header';
 import { aligned, distinct, isLine, layOut, partsOf, rowsOf } from './lines';
 import { firstIndex, withoutStrays } from './virtual';
 import type { Grid, Row } from './types';
@@ -13,6 +13,7 @@ interface Waiting {
   grid?: Grid;
 }
 
+const firstFull = (rows: Row[]): Row | undefined => rows.find((row) => distinct(row).length === row.cells.length);
 const belowHead = (rows: Row[]): Row[] => rows.filter((row) => row.el.parentElement?.localName !== 'thead');
 const commonAncestor = (a: Element, b: Element): Element => lineage(a)[stepsToCommon(a, b)] ?? a;
 
@@ -36,17 +37,16 @@ export class Learned {
 
 /** Whether rows stand right under a header, column for column. */
 function standsUnder(header: Pick<Waiting, 'el' | 'head' | 'sure'>, el: Element, rows: Row[]): boolean {
-  const first = rows.find((row) => distinct(row).length === row.cells.length);
+  const first = firstFull(rows);
   const { cells } = header.head.at(-1)!;
   if (!first || header.el.contains(el) || stepsToCommon(header.el, el) > 6 || !aligned(cells, first.cells)) return false;
   const bottom = Math.max(boxOf(header.el).bottom, boxOf(cells[0]!).bottom);
   // Lines of a form line up too. A header that does not say so must at least stand apart from its rows.
   const apart = header.sure || (header.el.localName === 'table' ? first.cells.length > 1 || header.el.parentElement !== el.parentElement : rows.length > 1 || /head/i.test(header.el.className));
   const liesOver = header.sure && lineage(header.el).slice(0, 5).some(isFloating) && tops(el).some((top) => Math.abs(top - boxOf(header.el).top) < 3);
-  return liesOver || apart && [...tops(el), boxOf(rows[0]!.el).top].some((top) => top - bottom > -6 && top - bottom < (header.sure ? 40 : 8));
+  const touches = [...tops(el), boxOf(rows[0]!.el).top].some((top) => top - bottom > -6 && top - bottom < (header.sure ? 40 : 8));
+  return liesOver || (apart && touches);
 }
-
-const widthOf = (rows: Row[]): number => rows.find((row) => distinct(row).length === row.cells.length)!.cells.length;
 
 export class GridFinder {
   readonly dataRows = new Set<Element>();
@@ -72,7 +72,7 @@ export class GridFinder {
     if (!lines.length || lines.some((line) => this.dataRows.has(line) || this.headerRows.has(line))) return;
     const rows = layOut(lines);
     const late = this.learned.lateHeads.get(el);
-    if (late) return void this.add(commonAncestor(late.el, el), late.head, belowHead(rows), widthOf(belowHead(rows)));
+    if (late) return void this.add(commonAncestor(late.el, el), late.head, belowHead(rows), firstFull(belowHead(rows))?.cells.length);
     // Rows of one cell before the header are its title or its toolbar.
     let start = Math.max(0, rows.slice(0, 4).findIndex((row) => distinct(row).length > 1));
     const filters = rows[start + 1] && isDeclaredHeader(rows[start + 1]!) && isOnlyBoxes(rows[start]!) ? [rows[start++]!] : [];
@@ -95,7 +95,7 @@ export class GridFinder {
   }
 
   private await(el: Element, head: Row[], sure: boolean, filters: Row[] = []): void {
-    if (!head.every(isWordy) || this.learned.refused.has(head[0]!.el)) return;
+    if (!head.every(isWordy) || (!sure && head.some(isCaptionAndValue)) || this.learned.refused.has(head[0]!.el)) return;
     const body = sure && this.headless.findLast((table) => standsUnder({ el, head, sure }, table.el, table.rows) && !isForm(head.at(-1)!, table.rows));
     if (body && !this.learned.lateHeads.has(body.el)) this.learned.lateHeads.set(body.el, { el, head });
     this.waiting.push({ el, head, sure, grid: sure ? Object.assign(this.add(el, head, []), { filters }) : undefined });
@@ -107,7 +107,7 @@ export class GridFinder {
     if (!header || isForm(header.head.at(-1)!, rows)) return false;
     this.waiting.splice(this.waiting.indexOf(header), 1);
     if (header.grid) this.grids.splice(this.grids.indexOf(header.grid), 1);
-    this.add(commonAncestor(header.el, el), header.head, rows, widthOf(rows)).filters = header.grid?.filters ?? [];
+    this.add(commonAncestor(header.el, el), header.head, rows, firstFull(rows)?.cells.length).filters = header.grid?.filters ?? [];
     return true;
   }
 

@@ -49,6 +49,8 @@ export function isLoneHeader(row: Row): boolean {
   return cells.length > 2 && isWordy(row) && !!look?.includes('true') && cells.every((cell) => dress(cell) === look && !hasEntry(cell) && styleOf(cell).cursor !== 'pointer' && !isFigure(textOf(cell)));
 }
 
+export const isCaptionAndValue = ({ cells }: Row): boolean => cells.some((cell, i) => cell?.localName === 'th' && cells[i + 1]?.localName === 'td' && !!textOf(cell) && !!textOf(cells[i + 1]!));
+
 export const isOnlyBoxes = (row: Row): boolean => hasEntry(row.el, TYPED) && distinct(row).every((cell) => !textOf(cell) || hasEntry(cell));
 
 /** A row of search boxes under the header is no line of data. */

@@ -35,7 +35,7 @@ export function owns(page: Page, grid: Grid, el: Element): boolean {
   return between.length === 0 && (gap(grid) < 160 || stepsToCommon(grid.el, el) <= 5) && best(best(rivals, (other) => stepsToCommon(el, other.el)), gap).includes(grid);
 }
 
-const isCurrent = (el: Element): boolean => lineage(el).slice(0, 2).some((outer) => outer.hasAttribute('aria-current') || /active|curr|selected|this/i.test(classOf(outer)));
+const isMarked = (el: Element): boolean => lineage(el).slice(0, 2).some((outer) => outer.hasAttribute('aria-current') || /(?<!in)active|curr|(?<!un)selected|this/i.test(classOf(outer)));
 
 /** With page numbers only: the link next to the number that is not one, or is marked as current. */
 function byNumber(page: Page, grid: Grid, step: number): Element | undefined {
@@ -43,7 +43,7 @@ function byNumber(page: Page, grid: Grid, step: number): Element | undefined {
   for (const [i, run] of numbers.entries()) {
     const other = numbers[i + step];
     const follows = other && (Number(other.text.replace(/\D/g, '')) === Number(run.text.replace(/\D/g, '')) + step || !/\d/.test(other.text));
-    if (follows && other.button && /\d/.test(run.text) && (!run.button || isCurrent(run.el)) && Math.abs(other.box.top - run.box.top) < 6 && owns(page, grid, other.el)) return other.button;
+    if (follows && other.button && /\d/.test(run.text) && (!run.button || isMarked(run.el)) && Math.abs(other.box.top - run.box.top) < 6 && owns(page, grid, other.el)) return other.button;
   }
   return undefined;
 }
@@ -76,10 +76,4 @@ export function statedPage(page: Page, grid: Grid): [number, number] {
   }
   const chooser = page.fields.find((field) => isSelect(field.face) && /^(page|go to( page)?|[跳转]*[到至]?第|页码)$/i.test(field.label) && owns(page, grid, field.face))?.face;
   return chooser && isSelect(chooser) ? [chooser.selectedIndex + 1, chooser.length] : [0, 0];
-}
-
-/** The page number that a pager marks as the current one, or 0. */
-export function markedPage(page: Page, grid: Grid): number {
-  const marked = page.runs.filter((run) => /^\d{1,5}$/.test(run.text) && isCurrent(run.el) && run.el.closest('[class*=pagin i],[class*=pager i]') && owns(page, grid, run.el));
-  return marked.length === 1 ? Number(marked[0]!.text) : 0;
 }

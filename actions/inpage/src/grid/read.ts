@@ -6,7 +6,7 @@ import { idOf } from '../handles';
 import { Page } from '../scan/page';
 import { hasWords, nearest, textOf } from '../text';
 import { cellText, columnName } from './cells';
-import { markedPage, pagerButton, statedCount, statedPage, type Turn } from './pager';
+import { pagerButton, statedCount, statedPage, type Turn } from './pager';
 import { sweep, sweepSideways } from './scroll';
 import type { Grid } from './types';
 import { unread } from './unread';
@@ -23,8 +23,6 @@ export interface Table {
   stated: number;
   /** Which page of how many, if it says. */
   position: [number, number];
-  /** The page number that its pager marks, or 0. */
-  number: number;
   unread: string;
   /** The buttons that turn its pages. */
   pager: Partial<Record<Turn, number>>;
@@ -78,11 +76,13 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     grid.rows.forEach((row, i) => {
       const texts = (rows[(grid.first ?? 0) + i] ??= []);
       if (row.withheld) withheld.set(texts, row.el.textContent);
+      let differ = 0;
       at.forEach((place, column) => {
         const text = cellText(grid, row, column);
-        slipped ||= !!texts[place] && !!text && texts[place] !== text && !LOADING.test(texts[place]);
+        if (texts[place] && text && texts[place] !== text && !LOADING.test(texts[place])) differ++;
         texts[place] = text;
       });
+      slipped ||= differ > 1; // one cell may be a clock
     });
     last = grid;
     return false;
@@ -103,7 +103,7 @@ export async function readTable({ name, key }: { name: string; key: string }): P
     totals: grid.totals.map((row) => trim(grid.columns.map((_, column) => (row.cells[column] === row.cells[column - 1] ? '' : cellText(grid, row, column))))),
     notes: grid.others.filter((row) => !row.querySelector('a,button,input,table')).map(textOf).filter(hasWords).slice(0, 50),
     others: page.grids.filter((other) => other !== grid).map((other) => nameOf(page, other)),
-    stated: statedCount(page, grid), position: statedPage(page, grid), number: markedPage(page, grid),
+    stated: statedCount(page, grid), position: statedPage(page, grid),
     unread: slipped ? 'its rows changed their places while it was scrolled' : unread(page, grid, rows.length, Object.keys(pager).length > 0),
   };
 }

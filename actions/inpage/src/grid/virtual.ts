@@ -7,7 +7,7 @@ export const offsetIn = (scroller: Element, el: Element): number => boxOf(el).to
 /** The scroller of the grid's own body, not that of the page around it. */
 export function bodyScroller(grid: Grid, axis: 'x' | 'y'): Element | undefined {
   const cell = grid.rows[0]?.cells.findLast(Boolean);
-  const scroller = cell && scrollerOf(cell.parentElement!, axis);
+  const scroller = cell && scrollerOf(cell.parentElement!, axis, [grid.el]);
   return scroller && (grid.el.contains(scroller) || scroller.querySelectorAll('*').length < grid.el.querySelectorAll('*').length + 8) ? scroller : undefined;
 }
 
@@ -23,7 +23,8 @@ export function virtualPitch(grid: Grid, scroller: Element): number | undefined 
 /** A grid may keep a row drawn far from the others, such as the one last edited. Only the stretch nearest to the view counts. */
 export function withoutStrays(grid: Grid): Row[] {
   const scroller = grid.rows.length > 1 && !grid.others.length && isFloating(grid.rows[0]!.el) ? bodyScroller(grid, 'y') : undefined;
-  if (!scroller) return grid.rows;
+  const isWindow = (room: number): boolean => grid.rows[0]!.el.hasAttribute('aria-rowindex') || grid.rows.length * boxOf(grid.rows[0]!.el).height < room / 3;
+  if (!scroller || !isWindow(scroller.scrollHeight)) return grid.rows;
   const stretches: Row[][] = [];
   grid.rows.forEach((row, i) => {
     const box = boxOf(row.el);

@@ -1,6 +1,7 @@
 // Values that are only displayed, such as a total, under their captions.
 import { attr, boxOf, lineage, overlapY, stepsToCommon, styleOf } from '../dom';
 import { isMessage } from '../flashes';
+import { namesHidden } from '../rules';
 import { bare, endsInColon, hasWords, isFigure } from '../text';
 import { look, type Captions } from './captions';
 import { newField } from './controls';
@@ -35,8 +36,8 @@ function linesOf({ near }: Captions, caption: Run, value: Run): Run[] {
   const lines = [value];
   for (let next = near.above(value); continues(lines[0]!, next); next = near.above(next)) lines.unshift(next);
   if (lines.length === 1 && isFigure(value.text)) return lines; // what follows a figure is a remark
-  for (let next = near.below(value); continues(lines.at(-1)!, next) && !next.button; next = near.below(next)) lines.push(next);
-  return lines;
+  for (let next = near.below(value); continues(lines.at(-1)!, next) && !next.button && (!readsAsCaption(next) || readsAsCaption(value)); next = near.below(next)) lines.push(next);
+  return lines.some((line) => line !== value && namesHidden(line.text)) ? [value] : lines;
 }
 
 export function shownValues(captions: Captions): Field[] {

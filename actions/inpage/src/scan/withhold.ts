@@ -2,7 +2,7 @@
 import { holds } from '../dom';
 import { cellText } from '../grid/cells';
 import type { Grid, Row } from '../grid/types';
-import { rules } from '../rules';
+import { namesHidden, rules } from '../rules';
 import { fit, keyOf, valueKey } from '../text';
 import { valueOf } from '../widgets/state';
 import type { Field, Sight } from './types';
@@ -62,6 +62,6 @@ export function withhold(sight: Sight): void {
   sight.buttons = sight.buttons.filter((button) => !isUnder(button)); // a value may be a link
   sight.fields = sight.fields.filter((field) => !parts.has(field));
   // Prose that names a hidden caption, as in "Cost: 12.50 each", holds its value.
-  const mentions = (text: string): boolean => (rules.hide ?? []).some((caption) => keyOf(text).includes(keyOf(caption)) && /\d/.test(text));
+  const mentions = (text: string): boolean => namesHidden(text) && /\d/.test(text);
   sight.runs = sight.runs.filter((run) => !isUnder(run.el) && !mentions(run.text) && (!owners.length || !!run.button || run.role === 'caption') && !gone.some((field) => field.run === run || holds(field.face, run.el)));
 }

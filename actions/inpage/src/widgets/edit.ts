@@ -1,5 +1,5 @@
 // The steps of a fill that are not mouse or key input.
-import { attr, boxOf, classOf, focused, isDisabled, isInput, isSelect, isShown, overlapX, overlapY, parentOf, styleOf } from '../dom';
+import { attr, boxOf, classOf, focused, hasFrame, isDisabled, isInput, isSelect, isShown, lineage, overlapX, overlapY, parentOf, styleOf } from '../dom';
 import { editorBody, newField, widgetOf } from '../scan/controls';
 import { buttonNames } from '../find/buttons';
 import type { Field } from '../scan/types';
@@ -107,7 +107,10 @@ export function openerOf(field: Field): Element | undefined {
 /** The cross that empties a field which takes no typing. It may show only under the pointer. */
 export function clearerOf(field: Field): Element | undefined {
   const says = (el: Element): boolean => /(^|[\s_-])(clear|circle-close|close-icon|close-circle)([\s_-]|$)|^(清除|清空)$/i.test(`${classOf(el)} ${attr(el, 'title')}`.trim());
-  return [...widgetOf(field).querySelectorAll('i,span,a,div,button:not([type=submit])')].find((el) => says(el) && isShown(el) && boxOf(el).width < 40 && !el.contains(field.face));
+  const frame = lineage(field.face).slice(0, 4).find(hasFrame);
+  const box = boxOf(frame && !frame.matches('td,th') && widgetOf(field).contains(frame) ? frame : field.face);
+  const isOwn = (el: Element): boolean => overlapX(boxOf(el), box) > 4 && boxOf(el).width < 40 && !el.contains(field.face) && !/remove|del|删/i.test(buttonNames(el).join());
+  return [...widgetOf(field).querySelectorAll('i,span,a,div,button:not([type=submit])')].find((el) => says(el) && isShown(el) && isOwn(el));
 }
 
 /** The editor that a click on a cell opened: in the cell, or floating over it. */

@@ -136,8 +136,8 @@ export function itemsIn(roots: Element[], sight: Sight): Item[] {
 
 /** Scrolls a long list on by most of its height. False at its end. */
 export async function scrollList(roots: Element[]): Promise<boolean> {
-  const last = sightIn(roots).runs.findLast((run) => scrollerOf(run.el, 'y'));
-  const scroller = last && scrollerOf(last.el, 'y');
+  const last = sightIn(roots).runs.findLast((run) => scrollerOf(run.el, 'y', roots));
+  const scroller = last && scrollerOf(last.el, 'y', roots);
   if (!scroller || !roots.some((root) => holds(root, scroller))) return false;
   const before = scroller.scrollTop;
   // Past what is drawn already: a plain list ends in one step, and only a virtual or a lazy one takes more.

@@ -6,6 +6,7 @@ import { hearsKeys } from '../hooked';
 import { editorBody, ENTRY, isToggle, widgetOf } from '../scan/controls';
 import type { Field, Kind } from '../scan/types';
 import { textBesideCross, textOf, tidy } from '../text';
+import { judged } from '../watch';
 import { frameAround, removerOf, tagsIn } from './tags';
 
 const ID_NAME = /(^|[_.$\]a-z])(Id|ID)$|(^|[_.$])id$/;
@@ -26,6 +27,8 @@ export interface FieldState {
   disabled: boolean;
   /** The page marks the value as wrong. */
   invalid: boolean;
+  /** If so, that mark is from before this action. */
+  oldMark: boolean;
   /** It is dressed as wrong. Unlike `invalid`, that may be left over from an earlier check. */
   flagged: boolean;
   /** The page listens for keys here. */
@@ -66,7 +69,7 @@ export function isChecked(field: Field): boolean {
   // A real box is what gets posted, and pages forget to keep its ARIA state in step.
   const marked = [field.face, control].filter((el) => el.hasAttribute('aria-checked') && !el.matches('input[type=checkbox],input[type=radio]'));
   if (marked.length) return marked.some((el) => attr(el, 'aria-checked') === 'true');
-  return isInput(control) ? control.checked : [control, ...control.children].some((part, i) => (i ? /[_-]checked(\s|$)/ : ON).test(classOf(part)));
+  return isInput(control) ? control.checked : ON.test(classOf(control));
 }
 
 /** The text box in a drawn face, if it has one. */
@@ -169,6 +172,7 @@ export function stateOf(field: Field): FieldState {
   const { face } = field;
   const names = `${classOf(face)} ${attr(face, 'name')} ${attr(face, 'id')} ${classOf(face.parentElement ?? face)}`;
   const format = /[ymd]{1,4}(\W)[ymd]{1,4}\1[ymd]{1,4}/i.exec(['placeholder', 'title', 'data-date-format', 'onclick', 'onfocus'].map((name) => attr(face, name)).join(' ') + (field.caption?.text ?? '') + hintAfter(face))?.[0] ?? '';
+  const breaksRules = isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch;
   const carriers = carriersOf(field);
   const picker = [...(face.parentElement?.querySelectorAll('input[type=date]') ?? [])].find((el) => el !== face && !isShown(el));
   const suggests = face.matches('[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both]') || /auto-?complet|suggest|lookup|combo|typeahead/i.test(classOf(face));
@@ -178,7 +182,8 @@ export function stateOf(field: Field): FieldState {
     readonly: isReadonly(field),
     disabled: field.kind !== 'shown' && !field.members && isDisabled(field.native ?? face),
     flagged: /invalid(?!-badge|-icon)|(^|[\s_-])(error|danger)(\s|$)/.test(classOf(face)),
-    invalid: attr(face, 'aria-invalid') === 'true' || (isInput(face) && face.value !== '' && !face.validity.valid && !face.validity.stepMismatch),
+    invalid: attr(face, 'aria-invalid') === 'true' || breaksRules,
+    oldMark: !breaksRules && !judged.has(face),
     keys: hearsKeys(editorBody(face) ?? face) || hasTwin(face),
     type: isInput(face) ? face.type : '',
     maxLength: Math.max(0, (face as HTMLInputElement).maxLength ?? 0),
