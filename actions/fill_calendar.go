@@ -58,7 +58,7 @@ func (f *filling) clickDay(ctx context.Context, seen offer, date time.Time) erro
 			if date.Day() > len(shown.Days) || shown.Days[date.Day()-1] == 0 {
 				return fault.New(fault.Rejected, "the calendar of %q does not offer %s", f.field.Label, date.Format(time.DateOnly))
 			}
-			f.picked = []string{}
+			f.picked, f.pickedDay = []string{}, true
 			return f.tab.clickElement(ctx, seen.world, shown.Days[date.Day()-1], 1)
 		}
 		arrow := shown.arrow(away)

@@ -56,6 +56,11 @@ func (f *filling) closeEditor(ctx context.Context) error {
 	if err != nil || open == nil || f.picked != nil && open.Lookup {
 		return f.thenSettle(ctx, err)
 	}
+	if f.pickedDay { // the focus would open the calendar again, where Enter picks another day
+		if closed, err := f.leaveEditorByClick(ctx); closed || err != nil {
+			return err
+		}
+	}
 	if focused, err := ask[bool](ctx, f.world, "focus", f.field.ref); err != nil || !focused {
 		return err
 	}
@@ -65,9 +70,21 @@ func (f *filling) closeEditor(ctx context.Context) error {
 	if err := f.blur(ctx); err != nil {
 		return err
 	}
-	// Some grids take the value only at a click elsewhere, and too late for that click to be Save.
-	if open, err = ask[*field](ctx, f.world, "state", f.field.ref); err == nil && open != nil {
-		err = tell(ctx, f.world, "clickBeside", f.home)
+	_, err = f.leaveEditorByClick(ctx)
+	return err
+}
+
+// leaveEditorByClick is for grids that take the value only at a click elsewhere, and too late for that click to be Save.
+func (f *filling) leaveEditorByClick(ctx context.Context) (closed bool, err error) {
+	open, err := ask[*field](ctx, f.world, "state", f.field.ref)
+	if err != nil || open == nil {
+		return true, f.thenSettle(ctx, err)
 	}
-	return f.thenSettle(ctx, err)
+	if err := f.thenSettle(ctx, tell(ctx, f.world, "clickBeside", f.home)); err != nil {
+		return false, err
+	}
+	if open, err = ask[*field](ctx, f.world, "state", f.field.ref); err != nil {
+		return true, f.thenSettle(ctx, err)
+	}
+	return open == nil, nil
 }

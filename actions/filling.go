@@ -27,11 +27,12 @@ type filling struct {
 	// picked are the texts of the option that was chosen: the field may show any of them.
 	picked []string
 	// offered are the options that were seen and did not match.
-	offered  []string
-	listed   bool // a list opened, though perhaps an empty one
-	searched bool // leaving the field opened the ERP's search, so it did not know the text
-	confirms bool // its calendar drops a typed text unless OK is pressed
-	several  bool // more than one option is being picked
+	offered   []string
+	listed    bool // a list opened, though perhaps an empty one
+	searched  bool // leaving the field opened the ERP's search, so it did not know the text
+	pickedDay bool // from a calendar
+	confirms  bool // its calendar drops a typed text unless OK is pressed
+	several   bool // more than one option is being picked
 }
 
 // run fills the field by its kind, and returns it as read back.
