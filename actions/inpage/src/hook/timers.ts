@@ -17,8 +17,8 @@ interface Timer extends Work {
   chainStart: number;
   /** When the loop that it is a turn of began. */
   loopStart?: number;
-  /** That loop has been seen to change the page, and has been waited for. */
-  drew?: boolean;
+  /** That loop was still changing the page when the wait for it ran out, as a ticker does. */
+  endless?: boolean;
   /** How many timers in a row before it changed nothing. */
   idle: number;
 }
@@ -63,7 +63,7 @@ function fire(timer: Timer, repeats: boolean, run: () => unknown): void {
     for (let i = 0; i < renewals.length; i++) {
       const next = renewals[i]!;
       next.idle = idle;
-      next.drew = timer.drew || changed;
+      next.endless = timer.endless || (changed && age >= CHAIN);
       next.loopStart = timer.loopStart ?? timer.chainStart;
       if (alive) continue;
       next.until = 0;
@@ -73,11 +73,11 @@ function fire(timer: Timer, repeats: boolean, run: () => unknown): void {
   }
 }
 
-/** Libraries run all animations in one loop. If that is turning idly already, an input starts no timer of its own. */
+/** Libraries run all animations in one loop. If that is turning already, an input starts no timer of its own. */
 function adoptLoops(live: Record<number, Timer | undefined>): void {
   for (const id in live) {
     const timer = live[id]!;
-    if (timer.loopStart === undefined || timer.drew || timer.delay === 0 || timer.delay > FRAME || now() - timer.loopStart > YOUNG) continue;
+    if (timer.loopStart === undefined || timer.endless || timer.delay === 0 || timer.delay > FRAME || now() - timer.loopStart > YOUNG) continue;
     [timer.action, timer.until, timer.chainStart, timer.idle] = [cause(), Infinity, now(), 0];
     start(timer);
   }

@@ -1,5 +1,5 @@
 // A field's pop-up is known by what became visible, not by its class or role.
-import { attr, boxOf, classOf, documentIn, focused, holds, isDisabled, isFloating, isShown, lineage, outerBox, overlapX, scrollerOf } from '../dom';
+import { attr, boxOf, classOf, documentIn, focused, holds, isDisabled, isFloating, isShown, lineage, outerBox, overlapX, prefer, scrollerOf } from '../dom';
 import { LOADING } from '../flashes';
 import { idOf } from '../handles';
 import { widgetOf } from '../scan/controls';
@@ -53,6 +53,8 @@ function floatingBox(el: Element, face: Element): Element | undefined {
   return chain.slice(0, shared < 0 ? undefined : shared).findLast((outer) => isFloating(outer) && isShown(outer) && sticksOut(outer, face));
 }
 
+const stoodBefore = (popup: Element): boolean => !!before && [...before.runs.map((run) => run.el), ...before.fields.map((other) => other.face)].some((el) => popup.contains(el));
+
 /** The boxes that this action opened. A dialog may be anywhere; a list must touch its field. */
 export function popupsOf(field: Field): Element[] {
   const { face } = field;
@@ -70,8 +72,9 @@ export function popupsOf(field: Field): Element[] {
   }
   // What another field has left open is not this one's, unless it has been handed over along with the focus.
   const isOthers = (popup: Element): boolean => known.get(popup) !== face && known.get(popup)!.isConnected && !field.cell && ![widgetOf(field), popup].some((own) => holds(own, focused() ?? document.body));
-  const stood = (popup: Element): boolean => (!known.has(popup) || isOthers(popup)) && !!before && [...before.runs.map((run) => run.el), ...before.fields.map((other) => other.face)].some((el) => popup.contains(el));
-  const all = [...found].filter((popup) => !stood(popup) && ![...found].some((other) => other !== popup && holds(other, popup)));
+  const stood = (popup: Element): boolean => (!known.has(popup) || isOthers(popup)) && stoodBefore(popup);
+  const opened = [...found].filter((popup) => !stood(popup) && ![...found].some((other) => other !== popup && holds(other, popup)));
+  const all = prefer(opened, (popup) => (known.get(popup) ?? face) === face || !stoodBefore(popup));
   const isDialog = (popup: Element): boolean => boxOf(popup).height > 80 && boxOf(popup).width > 100 && (all.some(isVeil) || !!popup.querySelector('iframe,input,[role=dialog],tr+tr,li+li') || popup.matches('dialog,iframe,[role=dialog]'));
   lastOpen = all.filter((popup) => touchesField(popup, face) || isDialog(popup));
   for (const popup of lastOpen) if (!/toast|messag|alert|error|valid|tip/i.test(classOf(popup) + attr(popup, 'role')) || popup.querySelector(ITEM)) known.set(popup, face);
