@@ -3,12 +3,15 @@ package actions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/erpclerk/erpclerk/internal/fault"
 	"github.com/erpclerk/erpclerk/internal/value"
 )
+
+var errOneDay = errors.New("the calendar closed at the first day")
 
 // fillRange is for a widget that takes a range of dates. It returns nil for any other field or value.
 func (f *filling) fillRange(ctx context.Context) (*field, error) {
@@ -31,7 +34,7 @@ func (f *filling) fillRange(ctx context.Context) (*field, error) {
 	return nil, cmp.Or[error](f.leave(ctx), fault.New(fault.InvalidInput, "%q takes both ends of a range at once, as in 2027-01-01 ~ 2027-01-31", f.field.Label).WithHint("Nothing was changed."))
 }
 
-// pickRange picks both dates in one opening of the calendar. It returns nil for a field that has none.
+// pickRange picks both dates in one opening of the calendar. It returns nil if the range is still to be typed.
 func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, error) {
 	before := *f.field
 	if to.Before(from) {
@@ -42,6 +45,13 @@ func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, er
 		return nil, err
 	}
 	failure := f.clickBothDays(ctx, seen, from, to)
+	if errors.Is(failure, errOneDay) {
+		if f.takesTypedRange() {
+			f.picked, f.pickedDay = nil, false
+			return nil, nil
+		}
+		failure = fault.New(fault.Rejected, "the calendar of %q takes one date, not a range", f.field.Label)
+	}
 	if failure != nil && !fault.Is(failure, fault.Rejected) {
 		return nil, failure
 	}
@@ -67,20 +77,18 @@ func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, er
 	return nil, f.undo(ctx, before.Value, fault.From(failure))
 }
 
-// openRange opens the field's calendar. A lone box that takes typing is for ranges only if it shows two months.
+// openRange opens the field's calendar. What stands beside a lone box that takes typing may be a Search button.
 func (f *filling) openRange(ctx context.Context) (offer, error) {
-	if f.field.ReadOnly || len(f.field.Pair) > 0 {
+	if !f.takesTypedRange() {
 		return f.open(ctx)
 	}
 	if err := f.tab.clickElement(ctx, f.world, f.field.ID, 1); err != nil {
 		return offer{}, err
 	}
-	seen, err := f.look(ctx)
-	if seen.Calendar == nil || seen.Calendar.Second == nil {
-		return offer{}, err
-	}
-	return seen, err
+	return f.look(ctx)
 }
+
+func (f *filling) takesTypedRange() bool { return !f.field.ReadOnly && len(f.field.Pair) == 0 }
 
 func (f *filling) clickBothDays(ctx context.Context, seen offer, from, to time.Time) error {
 	if err := f.clickDay(ctx, seen, from); err != nil {
@@ -91,7 +99,7 @@ func (f *filling) clickBothDays(ctx context.Context, seen offer, from, to time.T
 		return err
 	}
 	if seen.Calendar == nil {
-		return fault.New(fault.Rejected, "the calendar of %q takes one date, not a range", f.field.Label)
+		return errOneDay
 	}
 	if err := f.clickDay(ctx, seen, to); err != nil {
 		return err
