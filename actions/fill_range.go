@@ -68,7 +68,7 @@ func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, er
 		shown.Value = strings.Join(after.Pair, " ~ ")
 	}
 	if failure == nil && value.ShowsRange(shown.Value, from, to, f.dateFormat(f.tab.site.Date)) {
-		f.wanted = after.Value // what is watched from now on is this box
+		f.becomes = after.Value // what this box alone is to keep
 		return &shown, nil
 	}
 	if failure == nil {

@@ -26,8 +26,9 @@ type Step struct {
 	Kind           StepKind
 	Label, Within  string
 	Value          string // of a fill, a key, or an answer
-	Row            *Row   `json:"-"`
-	Line           int    // the row's number
+	Becomes        string
+	Row            *Row `json:"-"`
+	Line           int  // the row's number
 	Control        kind
 	Numeric, Dated bool
 	Secret         bool
@@ -79,12 +80,12 @@ func (t *Tab) Steps(action Action, result Result) []Step {
 
 func (t *Tab) fillSteps(fills []Fill, effect *Effect) (steps []Step) {
 	for i, one := range fills {
-		step := Step{Kind: Filled, Label: one.Label, Row: one.Row, Within: one.Within, Value: string(one.Value)}
+		step := Step{Kind: Filled, Label: one.Label, Row: one.Row, Within: one.Within, Value: string(one.Value), Becomes: string(one.Becomes)}
 		if i < len(effect.Filled) {
 			step.Line, step.Secret = effect.Filled[i].Row, effect.Filled[i].Value == secret.Mask
 		}
 		if step.Secret = step.Secret || secret.IsName(one.Label); step.Secret {
-			step.Value = ""
+			step.Value, step.Becomes = "", ""
 		}
 		steps = append(steps, step)
 	}

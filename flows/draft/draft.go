@@ -110,6 +110,9 @@ func (w *writer) step(depth int, one item, inLine bool) {
 				w.filled = append(w.filled, fill.Label)
 			}
 		}
+		if one.Becomes != "" && len(one.fills) == 1 {
+			w.add(depth+1, "becomes: %s", w.valueOf(nameOfCode(one.Step), inLine))
+		}
 	case one.Kind == actions.ReadRows:
 		w.table(depth, one)
 	case one.Kind == actions.Pressed && one.commit:

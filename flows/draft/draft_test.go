@@ -94,3 +94,16 @@ func TestRepeatedLinesBecomeEach(t *testing.T) {
 `, steps)
 	require.Len(t, written.Example["lines"], 3)
 }
+
+func TestACodeKeepsTheNameThatItBecomes(t *testing.T) {
+	written, err := Write("made", []actions.Step{
+		{Kind: actions.Navigated, Label: "/order"},
+		{Kind: actions.Filled, Label: "Customer", Value: "C1", Becomes: "Acme"},
+		{Kind: actions.Filled, Label: "Memo", Value: "soon"},
+		{Kind: actions.Clicked, Label: "Save", Posted: true, After: actions.Aftermath{Messages: []string{"Saved"}}},
+	}, Options{})
+	require.NoError(t, err)
+	load(t, t.TempDir(), written.YAML)
+	require.Contains(t, written.YAML, "becomes: ${customer_name}")
+	require.Equal(t, "Acme", written.Example["customer_name"])
+}

@@ -66,6 +66,11 @@ func (w *writer) inputFor(fill actions.Step, among *[]*input) *input {
 	return in
 }
 
+// nameOfCode makes an input of the name with which the ERP replaces a fill's code.
+func nameOfCode(fill actions.Step) actions.Step {
+	return actions.Step{Kind: actions.Filled, Label: fill.Label + " name", Value: fill.Becomes, Row: fill.Row}
+}
+
 func (w *writer) valueOf(fill actions.Step, inLine bool) string {
 	if fill.Secret {
 		name := strings.ToUpper(nameFor(fill.Label, nil))
@@ -111,6 +116,12 @@ func (w *writer) collectLines(rounds [][]item) {
 				}
 				if in := w.inputFor(fill, &w.line); in != nil {
 					line[in.name] = fill.Value
+				}
+				if fill.Becomes == "" {
+					continue
+				}
+				if in := w.inputFor(nameOfCode(fill), &w.line); in != nil {
+					line[in.name] = fill.Becomes
 				}
 			}
 		}

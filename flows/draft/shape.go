@@ -37,7 +37,7 @@ func group(trace []actions.Step) (items []item) {
 			last.Label += " > " + step.Label
 		case step.Menu && (last == nil || last.Kind == actions.Navigated):
 			items = append(items, item{Step: actions.Step{Kind: actions.Navigated, Label: step.Label, Menu: true}})
-		case step.Kind == actions.Filled && last != nil && last.Kind == actions.Filled && last.Line == step.Line && last.Within == step.Within && last.Asked == "" && !startsAnother(*last, step):
+		case step.Kind == actions.Filled && last != nil && last.Kind == actions.Filled && last.Line == step.Line && last.Within == step.Within && last.Asked+last.Becomes+step.Becomes == "" && !startsAnother(*last, step):
 			last.fills = append(slices.DeleteFunc(last.fills, func(other actions.Step) bool { return other.Label == step.Label }), step)
 			last.Asked, last.Unsure = step.Asked, last.Unsure || step.Unsure
 		default:
