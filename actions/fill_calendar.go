@@ -111,10 +111,7 @@ func (f *filling) askCalendar(ctx context.Context, before *field) (*field, error
 	}
 	f.picked = []string{}
 	defer func() { f.picked = nil }()
-	if err := f.leave(ctx); err != nil {
-		return nil, err
-	}
-	after, err := f.readBack(ctx)
+	after, err := f.leaveAndRead(ctx)
 	if err != nil || f.verify(before, after, f.wanted) == nil {
 		return after, err
 	}

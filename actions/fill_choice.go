@@ -52,10 +52,7 @@ func (f *filling) choose(ctx context.Context) (*field, error) {
 	if f.picked == nil {
 		f.picked = []string{} // nothing more is to be picked on the way out
 	}
-	if err := f.leave(ctx); err != nil {
-		return nil, err
-	}
-	after, err := f.readBack(ctx)
+	after, err := f.leaveAndRead(ctx)
 	switch {
 	case err != nil:
 		return nil, err
@@ -90,10 +87,7 @@ func (f *filling) clear(ctx context.Context) (*field, error) {
 	if err := f.tab.clickElement(ctx, f.world, cross, 1); err != nil {
 		return nil, err
 	}
-	if err := f.leave(ctx); err != nil {
-		return nil, err
-	}
-	after, err := f.readBack(ctx)
+	after, err := f.leaveAndRead(ctx)
 	if err != nil {
 		return nil, err
 	}

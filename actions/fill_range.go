@@ -56,10 +56,7 @@ func (f *filling) pickRange(ctx context.Context, from, to time.Time) (*field, er
 		return nil, failure
 	}
 	f.picked = []string{}
-	if err := f.leave(ctx); err != nil {
-		return nil, err
-	}
-	after, err := f.readBack(ctx)
+	after, err := f.leaveAndRead(ctx)
 	if err != nil {
 		return nil, err
 	}

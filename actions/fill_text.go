@@ -149,6 +149,10 @@ func (f *filling) enterText(ctx context.Context, text string) (*field, error) {
 			return nil, err
 		}
 	}
+	return f.leaveAndRead(ctx)
+}
+
+func (f *filling) leaveAndRead(ctx context.Context) (*field, error) {
 	if err := f.leave(ctx); err != nil {
 		return nil, err
 	}

@@ -52,6 +52,11 @@ func (f fill) holds(shown string) bool {
 	return shown == f.shown.Value || value.Same(f.wanted, shown, f.spelling) || hasBecome(f.becomes, shown) || slices.Contains(value.CodeAndName(shown), f.shown.Value)
 }
 
+func (f fill) standsIn(now view) bool {
+	held, present := now.value(f.key)
+	return present && f.holds(held.Value)
+}
+
 // check compares the fills with the page. If a click has blanked the form, as a save does, they are forgotten.
 func (l *ledger) check(now view, clicked bool) (changed []Overwritten, blanked bool) {
 	shape := now.shape()
@@ -67,11 +72,11 @@ func (l *ledger) check(now view, clicked bool) (changed []Overwritten, blanked b
 		samePage           bool
 	)
 	for i, entry := range l.fills {
-		held, present := now.value(entry.key)
-		if entry.depth != now.depth || present && entry.holds(held.Value) {
+		if entry.depth != now.depth || entry.standsIn(now) {
 			compared++
 			continue
 		}
+		held, present := now.value(entry.key)
 		if i == 0 || len(lastPage) == 0 || !slices.Equal(lastPage, entry.page) {
 			lastPage, samePage = entry.page, alike(entry.page, shape)
 		}

@@ -19,7 +19,7 @@ func (l *ledger) followRows(now view) {
 			continue
 		}
 		grid, _, _ := cellOf(entry.key)
-		if held, present := now.value(entry.key); (!present || !entry.holds(held.Value)) && !now.rowShows(grid, entry.shown.Row, entry.anchor) {
+		if !entry.standsIn(now) && !now.rowShows(grid, entry.shown.Row, entry.anchor) {
 			strays = append(strays, entry)
 		}
 	}
@@ -28,7 +28,7 @@ func (l *ledger) followRows(now view) {
 	}
 	claimed := map[string]bool{}
 	for _, entry := range l.fills {
-		if held, present := now.value(entry.key); present && entry.holds(held.Value) {
+		if entry.standsIn(now) {
 			claimed[entry.key] = true
 		}
 	}

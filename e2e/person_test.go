@@ -34,6 +34,16 @@ func (s *setup) attend(t testing.TB, erp *inHand, args ...string) *person {
 	return &person{d, link[0], link[1], link[2], erp}
 }
 
+// handOn opens a page on a shared server, for a caller's tools and for that caller's hand.
+func handOn(t *testing.T, html string) (*server, *person) {
+	p := newPages(t)
+	setup := newSetup(t, "--url", p.url)
+	node := setup.share(t)
+	token := setup.token(t, "ann", "clerk")
+	s := node.with(token)
+	return s, &person{daemon: &daemon{t: t}, url: node.url, tab: s.open(p.add(html)).Tab, token: token}
+}
+
 type box struct {
 	Label, Kind         string
 	Row                 int
@@ -145,20 +155,14 @@ func TestRecordingOnTheDemoERP(t *testing.T) {
 
 func TestTouchesThatHaveQueuedUp(t *testing.T) {
 	t.Parallel()
-	p := newPages(t)
-	setup := newSetup(t, "--url", p.url)
-	node := setup.share(t)
-	token := setup.token(t, "ann", "clerk")
-	s := node.with(token)
-	tab := s.open(p.add(`<body style="margin: 0">
+	s, hand := handOn(t, `<body style="margin: 0">
 		<input style="height: 40px" onfocus="setTimeout(() => qty.focus(), 29)" onclick="clicks.value += event.detail">
-		<p>Qty <input id=qty onblur="setTimeout(() => price.focus(), 29)"><p>Clicks <input id=clicks><p>Price <input id=price>`)).Tab
-	hand := person{daemon: &daemon{t: t}, url: node.url, tab: tab, token: token}
+		<p>Qty <input id=qty onblur="setTimeout(() => price.focus(), 29)"><p>Clicks <input id=clicks><p>Price <input id=price>`)
 	at := object{"x": 20, "y": 20}
 	for _, touch := range []object{{"at": at}, {"text": "12"}, {"key": "Tab"}, {"text": "34"}, {"at": at, "double": true}} {
 		hand.touch(touch)
 	}
-	page := s.ok("read_page", object{"tab": tab}).Text
+	page := s.ok("read_page", object{"tab": hand.tab}).Text
 	require.Regexp(t, `Qty\W+12\W+Clicks\W+12\W+Price\W+34\b`, page)
 }
 

@@ -102,24 +102,18 @@ func TestTheFirstLookupRunsBesideTheForm(t *testing.T) {
 // Only one pixel of a page is drawn between pictures.
 func TestTheWholeWindowIsPicturedAndTouched(t *testing.T) {
 	t.Parallel()
-	p := newPages(t)
-	setup := newSetup(t, "--url", p.url)
-	node := setup.share(t)
-	token := setup.token(t, "ann", "clerk")
-	s := node.with(token)
-	tab := s.open(p.add(`<body style="margin: 0; height: 3000px" onresize="document.title = 'resized'">
+	s, hand := handOn(t, `<body style="margin: 0; height: 3000px" onresize="document.title = 'resized'">
 		<div style="position: absolute; left: 1400px; top: 800px; width: 200px; height: 200px; overflow: auto; background: #f00" onscroll="this.style.background = '#00f'"><p style="height: 900px"></div>
-		<fieldset style="position: absolute; left: 900px; top: 2000px; border: 0; background: #0f0"><legend>Far</legend>Name <input style="background: #0f0"></fieldset>`)).Tab
+		<fieldset style="position: absolute; left: 900px; top: 2000px; border: 0; background: #0f0"><legend>Far</legend>Name <input style="background: #0f0"></fieldset>`)
 	shows := func(arguments object, wanted color.RGBA) bool {
-		picture, err := png.Decode(bytes.NewReader(s.ok("screenshot", with(arguments, "tab", tab)).PNG))
+		picture, err := png.Decode(bytes.NewReader(s.ok("screenshot", with(arguments, "tab", hand.tab)).PNG))
 		require.NoError(t, err)
 		corner := picture.Bounds().Max
 		return color.RGBAModel.Convert(picture.At(corner.X-20, corner.Y-10)) == wanted
 	}
 	require.True(t, shows(nil, color.RGBA{R: 255, A: 255}))
-	status, answer := request(t, node.url+"/api/touch?tab="+tab, token, object{"at": object{"x": 1500, "y": 900}, "scroll": 100})
-	require.Equal(t, 200, status, answer)
+	hand.touch(object{"at": object{"x": 1500, "y": 900}, "scroll": 100})
 	soon(t, func() bool { return shows(nil, color.RGBA{B: 255, A: 255}) }, "the wheel did not reach the box")
 	require.True(t, shows(object{"within": "Far"}, color.RGBA{G: 255, A: 255}))
-	require.NotContains(t, s.ok("read_page", object{"tab": tab}).Text, "resized")
+	require.NotContains(t, s.ok("read_page", object{"tab": hand.tab}).Text, "resized")
 }

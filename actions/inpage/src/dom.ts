@@ -64,6 +64,9 @@ export function stepsToCommon(from: Element, other: Element): number {
   return lineage(from).findIndex((el) => others.has(el));
 }
 
+/** The innermost element that contains all of them, or else the first. */
+export const holderOf = (els: Element[]): Element => lineage(els[0]!).find((outer) => els.every((el) => outer.contains(el))) ?? els[0]!;
+
 export const precedes = (a: Node, b: Node): boolean => !!(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
 
 /** Old pages park things far outside the page instead of hiding them. */

@@ -1,5 +1,5 @@
 // Radio buttons and check boxes that share one caption.
-import { attr, boxOf, lineage, overlapY, parentOf, stepsToCommon, union } from '../dom';
+import { attr, boxOf, holderOf, lineage, overlapY, parentOf, stepsToCommon, union } from '../dom';
 import type { Captions } from './captions';
 import { entriesIn, isToggle, newField } from './controls';
 import { isField, isRun } from './neighbours';
@@ -50,7 +50,7 @@ export function groupToggles(captions: Captions): Field[] {
   const groups: Field[] = [];
   for (const members of collect(captions)) {
     const first = members[0]!;
-    const common = lineage(first.face).find((outer) => members.every((member) => outer.contains(member.face))) ?? first.face;
+    const common = holderOf(members.map((member) => member.face));
     const group: Field = { ...newField(first.kind === 'radio' ? 'radios' : 'checkboxes', common, first.zone), members };
     group.box = members.map((member) => member.box).reduce(union);
     const run = leadIn(captions, group, first);

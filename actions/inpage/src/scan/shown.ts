@@ -1,5 +1,5 @@
 // Values that are only displayed, such as a total, under their captions.
-import { attr, boxOf, lineage, overlapY, stepsToCommon, styleOf } from '../dom';
+import { attr, boxOf, holderOf, lineage, overlapY, stepsToCommon, styleOf } from '../dom';
 import { isMessage } from '../flashes';
 import { namesHidden } from '../rules';
 import { bare, endsInColon, hasWords, isFigure } from '../text';
@@ -21,8 +21,6 @@ function valueCell(run: Run): Element | undefined {
   const next = cell?.nextElementSibling;
   return next?.matches('td,dd') && cell!.textContent.trim().length < run.text.length + 6 && !next.querySelector('input:not([type=hidden],[type=button]),select,textarea') ? next : undefined;
 }
-
-const holderOf = (runs: Run[]): Element => lineage(runs[0]!.el).find((outer) => runs.every((run) => outer.contains(run.el)))!;
 
 /** All lines of a value, as of an address: stacked in a box that its caption is not in, with nothing beside them. */
 function linesOf({ near }: Captions, caption: Run, value: Run): Run[] {
@@ -46,7 +44,7 @@ export function shownValues(captions: Captions): Field[] {
     caption.role = 'caption';
     const lines = run ? linesOf(captions, caption, run) : [];
     for (const line of lines) line.role = 'value';
-    if (run && lines.length > 1) [face, run] = [holderOf(lines), { ...run, text: lines.map((line) => line.text).join(' ') }];
+    if (run && lines.length > 1) [face, run] = [holderOf(lines.map((line) => line.el)), { ...run, text: lines.map((line) => line.text).join(' ') }];
     fields.push({ ...newField('shown', face, caption.zone), label: bare(label), rule: 'shown', caption, run, box: run?.box ?? boxOf(face) });
   };
   const below = new Map<unknown, Run>();
